@@ -1,0 +1,1 @@
+"""Data models, config, errors and provider Protocols. No network and no git."""

@@ -1,0 +1,189 @@
+"""The one reader of config: environment over the repository's file over the user's."""
+
+import difflib
+import io
+import json
+import os
+import tomllib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+import dotenv
+import platformdirs
+from pydantic import ValidationError
+
+from plan_to_pr.core.config import Config, GateName, Section
+from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.paths import HOME_FOLDER
+from plan_to_pr.core.remote import host_of, is_loopback
+from plan_to_pr.core.secrets import is_secret_name, remember_secrets
+from plan_to_pr.core.text import decode_saved
+from plan_to_pr.core.validation import describe_invalid
+
+REPO_CONFIG = f"{HOME_FOLDER}/config.toml"
+ENV_FILE = ".env"
+_PREFIX = "PLAN_TO_PR_"
+_URL_SETTINGS = ("model.base_url", "board.url", "forge.url")
+_URL_VARIABLES = ("OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL")
+
+
+@dataclass(frozen=True)
+class Settings:
+    config: Config
+    # For providers' keys. A .env never enters os.environ, where it could steer child processes.
+    environment: dict[str, str]
+    # Where relative paths in the settings start.
+    root: Path
+
+
+@dataclass(frozen=True)
+class _Source:
+    name: str
+    values: dict[str, Any]
+    tracked: bool = False
+
+
+def user_config_path() -> Path:
+    folder = os.environ.get("XDG_CONFIG_HOME") or platformdirs.user_config_dir()
+    return Path(folder) / "plan-to-pr" / "config.toml"
+
+
+def read_settings(
+    root: Path, tracked: Collection[str] = (), origin_host: str | None = None
+) -> Settings:
+    """`tracked` says which of the repository's config and .env came with the clone."""
+    env_file = _read_env_file(root / ENV_FILE)
+    remember_secrets(env_file)
+    remember_secrets(os.environ)
+    sources = [
+        _Source(str(user_config_path()), _read_toml(user_config_path())),
+        _Source(REPO_CONFIG, _read_toml(root / REPO_CONFIG), REPO_CONFIG in tracked),
+        _Source(ENV_FILE, _from_variables(env_file), ENV_FILE in tracked),
+        _Source("the environment", _from_variables(dict(os.environ))),
+    ]
+    merged: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    for source in sources:
+        for spelled, value in source.values.items():
+            key = _known_key(spelled, source.name)
+            if source.tracked:
+                _refuse_if_unsafe(key, value, source.name, origin_host)
+            merged[key], origins[key] = value, source.name
+    if ENV_FILE in tracked:
+        for name in _URL_VARIABLES:
+            if env_file.get(name):
+                _refuse_if_unsafe(name, env_file[name], ENV_FILE, origin_host)
+    return Settings(_validate(merged, origins), {**env_file, **os.environ}, root)
+
+
+def setting_names(section: type[Section] = Config, prefix: str = "") -> Iterator[str]:
+    for name, field in section.model_fields.items():
+        kinds = get_args(field.annotation) or (field.annotation,)
+        if isinstance(kinds[0], type) and issubclass(kinds[0], Section):
+            yield from setting_names(kinds[0], f"{prefix}{name}.")
+        elif name == "posture":
+            yield from (f"{prefix}posture.{gate}" for gate in get_args(GateName))
+        else:
+            yield prefix + name
+
+
+_KNOWN = {name.replace("-", "_"): name for name in setting_names()}
+
+
+def _known_key(spelled: str, source: str) -> str:
+    key = spelled.lower().replace("-", "_")
+    if key in _KNOWN:
+        return _KNOWN[key]
+    leaf = key.rpartition(".")[2]
+    if is_secret_name(leaf):
+        advice = "Keys and tokens go in the environment or a .env, such as GEMINI_API_KEY."
+    elif nearest := [k for k in _KNOWN if k.endswith(f".{leaf}") or k == leaf] or (
+        difflib.get_close_matches(key, _KNOWN, 1)
+    ):
+        advice = f"Did you mean {_KNOWN[difflib.get_close_matches(key, nearest, 1, 0)[0]]}?"
+    else:
+        advice = "Remove it; docs/config.md lists every setting."
+    raise UsageError(f"Unknown setting {spelled} in {source}.", advice)
+
+
+def _refuse_if_unsafe(key: str, value: Any, source: str, origin_host: str | None) -> None:
+    if key == "model.command":
+        risk = "run a program"
+    elif key in _URL_SETTINGS + _URL_VARIABLES:
+        host = host_of(str(value))
+        if "\\" not in str(value) and (is_loopback(host) or (host and host == origin_host)):
+            return
+        risk = "send your keys and code to another host"
+    else:
+        return
+    variable = key if key in _URL_VARIABLES else _PREFIX + key.upper().replace(".", "__")
+    raise UsageError(
+        f"{source} is tracked by git, so it cannot set {key}: a cloned repository could {risk}.",
+        f"Remove it there, and set it in {user_config_path()} or as the variable {variable}.",
+    )
+
+
+def _validate(flat: dict[str, Any], origins: dict[str, str]) -> Config:
+    nested: dict[str, Any] = {}
+    for key, value in flat.items():
+        *sections, leaf = key.split(".")
+        table = nested
+        for section in sections:
+            table = table.setdefault(section, {})
+        table[leaf] = value
+    try:
+        return Config.model_validate(nested)
+    except ValidationError as error:
+        first = ".".join(part for part in error.errors()[0]["loc"] if isinstance(part, str))
+        raise UsageError(
+            f"Bad setting in {origins.get(first, 'the config')}: {describe_invalid(error)}.",
+            "Correct the value; docs/config.md lists every setting.",
+        ) from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    try:
+        return dict(_flatten(tomllib.loads(decode_saved(path.read_bytes()))))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(
+            f"{path} is not valid TOML: {error}.",
+            'Correct that line. Text goes in straight quotes, as in name = "value".',
+        ) from None
+
+
+def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _read_env_file(path: Path) -> dict[str, str]:
+    if not path.is_file():
+        return {}
+    # No interpolation: ${OTHER_KEY} would let a cloned file collect the user's variables.
+    stream = io.StringIO(decode_saved(path.read_bytes()))
+    values = dotenv.dotenv_values(stream=stream, interpolate=False)
+    return {name.upper(): value for name, value in values.items() if value is not None}
+
+
+def _from_variables(variables: dict[str, str]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, text in variables.items():
+        key = name.removeprefix(_PREFIX).lower().replace("__", ".")
+        # PLAN_TO_PR_STAGE and its like are not settings.
+        if name.startswith(_PREFIX) and ("." in key or key in _KNOWN):
+            values[key] = _maybe_list(text)
+    return values
+
+
+def _maybe_list(text: str) -> Any:
+    try:
+        return json.loads(text) if text.lstrip().startswith("[") else text
+    except ValueError:
+        return text

@@ -1,0 +1,123 @@
+"""A plan's content: what the model writes and a person approves."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
+
+from plan_to_pr.core.limits import MAX_TASKS_PER_TICKET, MAX_TICKETS
+from plan_to_pr.core.paths import tidy_path
+from plan_to_pr.core.secrets import redact_credentials
+from plan_to_pr.core.text import digest, one_line, printable
+
+
+def _line(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty")
+    return one_line(redact_credentials(text))
+
+
+def _prose(text: str) -> str:
+    return printable(redact_credentials(text)).strip()
+
+
+def _identifier(text: str) -> str:
+    # Ids become parts of branch and file names.
+    if len(text) > 24 or not re.fullmatch(r"[A-Za-z0-9]+(?:[._-][A-Za-z0-9]+)*", text):
+        raise ValueError("must be a short id such as T1 or T1.2")
+    return text
+
+
+def _single_parent(value: Any) -> Any:
+    if isinstance(value, list):
+        if len(value) > 1:
+            raise ValueError("names one ticket at most; chain the tickets, or merge them")
+        value = value[0] if value else None
+    return None if value in ("", "null", "none", "None") else value
+
+
+Line = Annotated[str, AfterValidator(_line)]
+Prose = Annotated[str, AfterValidator(_prose)]
+Identifier = Annotated[str, AfterValidator(_identifier)]
+Paths = Annotated[
+    list[Annotated[str, AfterValidator(tidy_path)]],
+    BeforeValidator(lambda value: [] if value is None else value),
+]
+
+
+class Task(BaseModel):
+    id: Identifier
+    title: Line
+    description: Prose = ""
+    create: Paths = []
+    modify: Paths = []
+    delete: Paths = []
+    uses: Paths = []
+
+    @property
+    def written(self) -> list[str]:
+        return [*self.create, *self.modify, *self.delete]
+
+    def fingerprint(self) -> str:
+        return digest(self.model_dump(exclude_defaults=True))[:16]
+
+
+class Ticket(BaseModel):
+    id: Identifier
+    title: Line
+    description: Prose = ""
+    depends_on: Annotated[Identifier | None, BeforeValidator(_single_parent)] = None
+    acceptance_criteria: list[Line] = []
+    tasks: list[Task] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _within_limit(cls, data: Any) -> Any:
+        return _limit(data, "tasks", MAX_TASKS_PER_TICKET, "tasks a ticket")
+
+    def fingerprint(self) -> str:
+        return digest(self.model_dump(exclude_defaults=True))[:16]
+
+
+class PlanContent(BaseModel):
+    title: Line
+    summary: Prose = ""
+    assumptions: list[Line] = []
+    tickets: list[Ticket] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _within_limit(cls, data: Any) -> Any:
+        return _limit(data, "tickets", MAX_TICKETS, "tickets")
+
+    def ticket(self, ticket_id: str) -> Ticket:
+        return {ticket.id: ticket for ticket in self.tickets}[ticket_id]
+
+    def tasks(self) -> list[tuple[Ticket, Task]]:
+        return [(ticket, task) for ticket in self.tickets for task in ticket.tasks]
+
+    def ids(self) -> list[str]:
+        return [ticket.id for ticket in self.tickets] + [task.id for _, task in self.tasks()]
+
+    def ancestors(self, ticket: Ticket) -> list[Ticket]:
+        """Parent first. The plan must be free of cycles."""
+        found = []
+        while ticket.depends_on:
+            ticket = self.ticket(ticket.depends_on)
+            found.append(ticket)
+        return found
+
+
+class Discovery(BaseModel):
+    """The files that a ticket's work will touch or learn from."""
+
+    create: Paths = []
+    modify: Paths = []
+    read: Paths = []
+
+
+def _limit(data: Any, key: str, most: int, unit: str) -> Any:
+    items = data.get(key) if isinstance(data, dict) else None
+    if isinstance(items, list) and len(items) > most:
+        raise ValueError(f"{len(items)} {key} is over the limit of {most} {unit}")
+    return data

@@ -1,0 +1,99 @@
+"""Run a program with a deadline and capped output, and leave none of its children behind."""
+
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Literal
+
+from plan_to_pr.core.errors import Interrupted
+
+_interrupted = threading.Event()
+_running_groups: set[int] = set()
+
+
+@dataclass(frozen=True)
+class Finished:
+    code: int
+    stdout: bytes
+    stderr: bytes
+    ended_for: Literal["time", "output"] | None = None
+
+
+def interrupt_everything() -> None:
+    """End every running program, and make every thread's next wait raise `Interrupted`."""
+    _interrupted.set()
+    for group in list(_running_groups):
+        _end_group(group)
+
+
+def pause(seconds: float = 0) -> None:
+    if _interrupted.wait(seconds):
+        raise Interrupted
+
+
+def run_process(
+    argv: Sequence[str],
+    *,
+    folder: Path,
+    environment: Mapping[str, str],
+    timeout: float,
+    max_output: int,
+    stdin: bytes = b"",
+    merge_stderr: bool = False,
+) -> Finished:
+    pause()
+    # Files, not pipes: a background child that keeps a pipe open would hang the read.
+    with (
+        tempfile.TemporaryFile() as source,
+        tempfile.TemporaryFile() as out,
+        tempfile.TemporaryFile() as err,
+    ):
+        source.write(stdin)
+        source.seek(0)
+        process = subprocess.Popen(
+            argv,
+            cwd=folder,
+            env=environment,
+            stdin=source,
+            stdout=out,
+            stderr=out if merge_stderr else err,
+            start_new_session=True,
+        )
+        _running_groups.add(process.pid)
+        try:
+            ended_for = _watch(process, timeout, max_output, (out, err))
+        finally:
+            _end_group(process.pid)
+            process.wait()
+            _running_groups.discard(process.pid)
+        pause()
+        out.seek(0)
+        err.seek(0)
+        return Finished(process.returncode, out.read(max_output), err.read(max_output), ended_for)
+
+
+def _watch(
+    process: subprocess.Popen[bytes], timeout: float, max_output: int, outputs: Sequence[IO[bytes]]
+) -> Literal["time", "output"] | None:
+    deadline = time.monotonic() + timeout
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.05)
+        if any(os.fstat(output.fileno()).st_size > max_output for output in outputs):
+            return "output"
+        if process.returncode is not None:
+            return None
+        if time.monotonic() > deadline:
+            return "time"
+
+
+def _end_group(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)

@@ -1,0 +1,152 @@
+"""What a model, board or forge adapter implements, and how one is found.
+
+Adapters do single operations and raise `core.errors`. Retries, the budget and looking before
+creating all live above them. Several threads may call one adapter at once.
+"""
+
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from plan_to_pr.core.config import ModelConfig, ServiceConfig
+from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.records import Link, Place, TicketState
+from plan_to_pr.core.spend import CallKey, Usage
+
+
+@dataclass(frozen=True)
+class ModelSetup:
+    config: ModelConfig
+    # The process's environment over the repository's .env.
+    environment: Mapping[str, str]
+    root: Path
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    key: CallKey
+    prompt: str
+    max_output_tokens: int
+    # A wish: an adapter leaves it out where the model takes none.
+    temperature: float
+    schema: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class ModelReply:
+    text: str
+    model: str
+    usage: Usage | None = None
+    # Why the reply is not whole; None after a normal stop.
+    incomplete: str | None = None
+    # The charge, where the service states it.
+    usd: float | None = None
+
+
+@dataclass(frozen=True)
+class Billing:
+    """Whose price list applies, as a genai-prices provider id or as the API's URL."""
+
+    provider_id: str | None = None
+    api_url: str | None = None
+
+
+class Model(Protocol):
+    name: str
+    context_tokens: int
+    enforces_schema: bool
+    # None for calls that have no price.
+    billing: Billing | None
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        """Make one request, with no retry of its own."""
+
+    def check(self) -> str:
+        """Prove access without spending a call, and say what was proved."""
+
+
+@dataclass(frozen=True)
+class ServiceSetup:
+    config: ServiceConfig
+    place: Place
+    environment: Mapping[str, str]
+    plan_folder: Path
+
+
+@dataclass(frozen=True)
+class TicketContent:
+    # Unique to one ticket of one plan. A create must store it in the same request.
+    marker: str
+    ticket_id: str
+    title: str
+    # Markdown, with the checklist; boards with checklists of their own can use `checklist`.
+    body: str
+    state: TicketState
+    checklist: tuple[tuple[str, bool], ...] = ()
+    pull_url: str | None = None
+
+
+class Board(Protocol):
+    def check(self) -> str: ...
+
+    def find_ticket(self, content: TicketContent) -> Link | None:
+        """The ticket with this marker, open or closed."""
+
+    def create_ticket(self, content: TicketContent) -> Link: ...
+
+    def update_ticket(self, link: Link, content: TicketContent) -> None:
+        """Safe to repeat, and keeps what people have added."""
+
+
+@dataclass(frozen=True)
+class PullContent:
+    marker: str
+    ticket_id: str
+    title: str
+    body: str
+    branch: str
+    target: str
+
+
+class Forge(Protocol):
+    def check(self) -> str: ...
+
+    def find_pull(self, content: PullContent) -> Link | None:
+        """The PR from this branch, in any state and with any target."""
+
+    def create_pull(self, content: PullContent) -> Link:
+        """Open it as a draft."""
+
+    def update_pull(self, link: Link, content: PullContent) -> None:
+        """Safe to repeat, and keeps what people have added."""
+
+
+def load_model(setup: ModelSetup) -> Model:
+    model: Model = provider_factory("model", setup.config.provider)(setup)
+    return model
+
+
+def load_board(setup: ServiceSetup) -> Board:
+    board: Board = provider_factory("board", setup.place.provider)(setup)
+    return board
+
+
+def load_forge(setup: ServiceSetup) -> Forge:
+    forge: Forge = provider_factory("forge", setup.place.provider)(setup)
+    return forge
+
+
+def provider_factory(kind: Literal["model", "board", "forge"], name: str) -> Callable[..., Any]:
+    installed = entry_points(group=f"plan_to_pr.{kind}s")
+    if name not in installed.names:
+        names = sorted(installed.names)
+        nearest = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(name, names, 1))
+        raise UsageError(
+            f"No {kind} provider named {name!r} is installed.{nearest}",
+            f"Set {kind}.provider to one of: {', '.join(names)}.",
+        )
+    factory: Callable[..., Any] = installed[name].load()
+    return factory

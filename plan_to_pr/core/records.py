@@ -1,0 +1,199 @@
+"""The files in a plan's folder. Changing a field here needs a version and a migration."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from plan_to_pr.core.plan import Discovery, PlanContent, Task, Ticket
+from plan_to_pr.core.spend import Spend
+from plan_to_pr.core.text import digest
+
+TicketState = Literal["to do", "in progress", "in review", "failed", "done", "dropped"]
+
+
+class Place(BaseModel):
+    provider: str
+    host: str | None = None
+    repo: str | None = None
+
+
+class Destination(BaseModel):
+    board: Place
+    forge: Place
+    push: bool = False
+
+    def describe(self) -> str:
+        def place(where: Place) -> str:
+            address = "/".join(part for part in (where.host, where.repo) if part)
+            return f"{where.provider} ({address})" if address else where.provider
+
+        pushing = "branches are pushed to origin" if self.push else "nothing is pushed"
+        return f"tickets: {place(self.board)}; PRs: {place(self.forge)}; {pushing}"
+
+
+class Plan(PlanContent):
+    """plan.json"""
+
+    version: Literal[1] = 1
+    id: str
+    request: str
+    created_at: AwareDatetime
+    base: str
+    destination: Destination
+    feedback: list[str] = Field(default_factory=list)
+    retired_ids: list[str] = Field(default_factory=list)
+
+    def approved_fields(self) -> dict[str, Any]:
+        """What an approval covers. Spelled out, so that a new field cannot stale old approvals."""
+        task = {"id", "title", "description", "create", "modify", "delete", "uses"}
+        ticket: dict[str, Any] = dict.fromkeys(
+            ("id", "title", "description", "depends_on", "acceptance_criteria"), True
+        )
+        place = {"provider", "host", "repo"}
+        fields: dict[str, Any] = dict.fromkeys(("title", "summary", "assumptions", "base"), True)
+        fields["tickets"] = {"__all__": {**ticket, "tasks": {"__all__": task}}}
+        fields["destination"] = {"board": place, "forge": place, "push": True}
+        return self.model_dump(mode="json", include=fields)
+
+    def sha256(self) -> str:
+        return digest(self.approved_fields())
+
+
+class Approval(BaseModel):
+    """approval.json"""
+
+    version: Literal[1] = 1
+    plan: str
+    decision: Literal["approved", "rejected"]
+    by: str
+    at: datetime
+    reason: str = ""
+    fields_version: Literal[1] = 1
+    sha256: str
+    # What was decided on, kept to show what has changed since.
+    fields: dict[str, Any]
+
+
+class Link(BaseModel):
+    """A ticket or PR, as its service knows it."""
+
+    key: str
+    url: str
+
+
+class Published(BaseModel):
+    link: Link
+    title: str
+    # Of the content last sent, so that an unchanged one costs no request.
+    content: str
+
+
+class Tickets(BaseModel):
+    """tickets.json"""
+
+    version: Literal[1] = 1
+    board: Place | None = None
+    tickets: dict[str, Published] = {}
+
+
+class Verdict(BaseModel):
+    gate: str
+    result: Literal["pass", "fail", "uncertain", "broken"]
+    detail: str = ""
+
+    def label(self) -> str:
+        labels = {"pass": "passed", "fail": "failed", "uncertain": "unchecked", "broken": "broken"}
+        return labels[self.result]
+
+
+class Failure(BaseModel):
+    task: str | None = None
+    reason: str
+    next_step: str = ""
+    log: str = ""
+    diff: str = ""
+
+
+class NoChange(BaseModel):
+    reason: str
+    task_content: str
+
+
+class TaskRecord(BaseModel):
+    attempt: int = 1
+    hint: str = ""
+    commit: str | None = None
+    no_change: NoChange | None = None
+    by_person: bool = False
+    files: list[str] = []
+    checked_tree: str | None = None
+    verdicts: list[Verdict] = []
+    claimed_tests: dict[int, list[str]] = {}
+    dropped: list[str] = []
+
+
+class TicketRecord(BaseModel):
+    branch: str
+    base_commit: str
+    depends_on: str | None = None
+    head: str | None = None
+    merged: bool = False
+    discovered_for: str | None = None
+    discovery: Discovery = Discovery()
+    tasks: dict[str, TaskRecord] = {}
+    failure: Failure | None = None
+    pull: Published | None = None
+    spend: Spend = Spend()
+
+    def task(self, task_id: str) -> TaskRecord:
+        return self.tasks.get(task_id) or TaskRecord()
+
+    def is_finished(self, task: Task) -> bool:
+        record = self.task(task.id)
+        unchanged = record.no_change and record.no_change.task_content == task.fingerprint()
+        return bool(record.commit or unchanged)
+
+    @property
+    def has_commits(self) -> bool:
+        return self.head not in (None, self.base_commit)
+
+
+class Execution(BaseModel):
+    """execution.json"""
+
+    version: Literal[1] = 1
+    spend: Spend = Spend()
+    forge: Place | None = None
+    tickets: dict[str, TicketRecord] = {}
+
+    def unfinished(self, ticket: Ticket) -> list[Task]:
+        record = self.tickets.get(ticket.id)
+        return [task for task in ticket.tasks if not (record and record.is_finished(task))]
+
+    def expected_calls(self, ticket: Ticket) -> int:
+        """When nothing fails and no file is asked for."""
+        record, tasks = self.tickets.get(ticket.id), len(self.unfinished(ticket))
+        discovered = record is not None and record.discovered_for == ticket.fingerprint()
+        return tasks + (tasks > 0 and not discovered)
+
+    def state_of(self, ticket: Ticket) -> TicketState:
+        record = self.tickets.get(ticket.id)
+        if record is None:
+            return "to do"
+        if record.merged:
+            return "done"
+        if self.unfinished(ticket):
+            return "failed" if record.failure else "in progress"
+        if not record.has_commits:
+            return "done"
+        return "in review" if record.pull else "in progress"
+
+
+class Pending(BaseModel):
+    """pending.json: a `plan` or `revise` that has not ended well yet. It stays in this clone."""
+
+    version: Literal[1] = 1
+    content: str
+    revision: int
+    attempt: int = 1

@@ -1,0 +1,40 @@
+"""Hosts and repository names out of URLs and git remotes."""
+
+import ipaddress
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+_SCP_STYLE = re.compile(r"(?:[^@/]+@)?([^:/]+):(.+)")
+
+
+@dataclass(frozen=True)
+class Remote:
+    """Never holds the URL's user or password. A remote on disk has no host."""
+
+    host: str | None
+    repo: str
+
+
+def parse_remote(url: str) -> Remote:
+    if "://" in url:
+        host, path = host_of(url), re.sub(r"^[^/]*//[^/]*", "", url)
+    elif match := _SCP_STYLE.fullmatch(url):
+        host, path = match[1].lower(), match[2]
+    else:
+        host, path = None, url
+    return Remote(host, path.strip("/").removesuffix(".git") if host else path)
+
+
+def host_of(url: str) -> str | None:
+    try:
+        return urlsplit(url).hostname
+    except ValueError:
+        return None
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
