@@ -1,0 +1,1 @@
+"""Plan folders, the call journal, locks and the plan branch."""

@@ -1,0 +1,142 @@
+"""The orphan branch that keeps a copy of a plan's folder, and carries it between clones."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from plan_to_pr.core.errors import TryLater, UsageError
+from plan_to_pr.core.files import write_atomically
+from plan_to_pr.core.records import Plan
+from plan_to_pr.state.folder import APPROVAL, EXECUTION, PLAN, TICKETS, PlanFolder, StateFile
+from plan_to_pr.workspace import origin
+from plan_to_pr.workspace.branches import move_branch
+from plan_to_pr.workspace.repository import Repository
+
+BRANCH_ROOT = "plan-to-pr/"
+
+_STATE_FILES: dict[str, StateFile[Any]] = {f.name: f for f in (PLAN, APPROVAL, TICKETS, EXECUTION)}
+# Only these names travel, in either direction: a fetched tree cannot write anywhere else.
+_SHARED = re.compile(
+    r"(plan|approval|tickets|execution)\.json|plan\.md|(tickets|prs)/\w[\w.-]*\.md"
+)
+
+
+def branch_prefix(plan_id: str) -> str:
+    return f"{BRANCH_ROOT}{plan_id}/"
+
+
+class PlanBranch:
+    def __init__(self, repo: Repository, folder: PlanFolder) -> None:
+        self.repo = repo
+        self.folder = folder
+        self.name = f"{branch_prefix(folder.id)}plan"
+
+    def saved(self, name: str) -> bytes | None:
+        return self._read(self.repo.tip(self.name), name)
+
+    def first_plan(self) -> Plan | None:
+        tip = self.repo.tip(self.name)
+        raw = self._read(self.repo.commits(tip)[0].sha, PLAN.name) if tip else None
+        with suppress(ValueError):
+            return PLAN.parse(raw or b"")
+        return None
+
+    def commit(self, subject: str) -> None:
+        tip = self.repo.tip(self.name)
+        files = {}
+        for path in sorted(self.folder.path.rglob("*")):
+            name = path.relative_to(self.folder.path).as_posix()
+            if _SHARED.fullmatch(name) and path.is_file():
+                content: bytes | None = path.read_bytes()
+                # A damaged file never replaces the copy that could restore it.
+                if not _is_sound(name, content):
+                    content = self._read(tip, name)
+                if content is not None:
+                    files[name] = content
+        tree = self.repo.store_tree(files)
+        if tip is None or tree != self.repo.tree_id(tip):
+            commit = self.repo.store_commit(tree, [tip] if tip else [], f"{subject} [skip ci]\n")
+            move_branch(self.repo, self.name, commit, tip)
+
+    def push(self) -> None:
+        tip = self.repo.tip(self.name)
+        if tip and tip != self.repo.resolve(f"refs/remotes/origin/{self.name}"):
+            origin.push(self.repo, tip, self.name)
+
+    def catch_up(self, theirs: str | None) -> None:
+        """Fast-forward the branch and the folder to origin's copy."""
+        ours = self.repo.tip(self.name)
+        if theirs is None or (ours and self.repo.is_ancestor(theirs, ours)):
+            return
+        if ours and not self.repo.is_ancestor(ours, theirs):
+            raise TryLater(
+                f"{self.name} has diverged between this clone and origin. Both are kept.",
+                f"To go on from origin's: `git branch -f {self.name} origin/{self.name}`, "
+                f"then `plan-to-pr restore --all --plan {self.folder.id}`.",
+            )
+        names = self.repo.changed_paths(ours, theirs) if ours else list(self.repo.tree(theirs))
+        incoming = {name: self._read(theirs, name) for name in names if _SHARED.fullmatch(name)}
+        for name, content in incoming.items():
+            edited = self._on_disk(name) not in (None, content, self._read(ours, name))
+            if ours and edited:
+                raise TryLater(
+                    f"{name} has changed both here and on origin's {self.name}. Both are kept.",
+                    f"To take origin's, run `plan-to-pr restore {name} --plan {self.folder.id}`, "
+                    "which sets yours aside, and then this command again.",
+                )
+        # Files first: after a kill in between, the next run finds them already right.
+        for name, content in incoming.items():
+            if content is None:
+                (self.folder.path / name).unlink(missing_ok=True)
+            else:
+                write_atomically(self.folder.path / name, content)
+        move_branch(self.repo, self.name, theirs, ours)
+
+    def restore_missing(self) -> list[str]:
+        """Never the approval: deleting that withdraws it."""
+        missing = [n for n in self._names() if n != APPROVAL.name and self._on_disk(n) is None]
+        return [name for name in missing if self.restore(name)]
+
+    def damaged(self) -> list[str]:
+        return [n for n in _STATE_FILES if not _is_sound(n, self._on_disk(n))]
+
+    def differing(self) -> list[str]:
+        names = dict.fromkeys([*self._names(), APPROVAL.name])
+        return [name for name in names if self._on_disk(name) != self.saved(name)]
+
+    def restore(self, name: str) -> bool:
+        """What is replaced is kept beside it, as NAME.replaced."""
+        saved, present = self.saved(name) if _SHARED.fullmatch(name) else None, self._on_disk(name)
+        if saved is None:
+            raise UsageError(
+                f"The plan branch {self.name} has no {name}.",
+                "Run `plan-to-pr approve`."
+                if name == APPROVAL.name
+                else f"Name one of: {', '.join(self._names()) or 'none; the branch is gone'}.",
+            )
+        if present == saved:
+            return False
+        if present is not None:
+            write_atomically(self.folder.path / f"{name}.replaced", present)
+        write_atomically(self.folder.path / name, saved)
+        return True
+
+    def _names(self) -> list[str]:
+        tip = self.repo.tip(self.name)
+        return [name for name in self.repo.tree(tip) if _SHARED.fullmatch(name)] if tip else []
+
+    def _read(self, commit: str | None, name: str) -> bytes | None:
+        return self.repo.read(commit, name) if commit and name in self.repo.tree(commit) else None
+
+    def _on_disk(self, name: str) -> bytes | None:
+        path = self.folder.path / name
+        return path.read_bytes() if _SHARED.fullmatch(name) and path.is_file() else None
+
+
+def _is_sound(name: str, content: bytes | None) -> bool:
+    try:
+        if name in _STATE_FILES and content is not None:
+            _STATE_FILES[name].parse(content)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,110 @@
+"""All the plans of a checkout: listing, picking, locking and making room for them."""
+
+import difflib
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+
+from filelock import FileLock, Timeout
+
+from plan_to_pr.core.errors import TryLater, UsageError
+from plan_to_pr.core.paths import HOME_FOLDER
+from plan_to_pr.core.text import slugify
+from plan_to_pr.state.folder import PENDING, PLAN, PLAN_PAGE, PlanFolder
+from plan_to_pr.state.plan_branch import BRANCH_ROOT, PlanBranch
+from plan_to_pr.workspace.repository import Repository
+
+PLANS_FOLDER = f"{HOME_FOLDER}/plans"
+
+
+class Plans:
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+        self.path = repo.root / PLANS_FOLDER
+
+    def folders(self) -> list[PlanFolder]:
+        """Also those of a `plan` that never finished."""
+        return [PlanFolder(path) for path in sorted(self.path.glob("*")) if path.is_dir()]
+
+    def newest_first(self) -> list[PlanFolder]:
+        made = (f for f in self.folders() if f.has(PLAN) or (f.path / PLAN_PAGE).exists())
+        return sorted(made, key=self._created_at, reverse=True)
+
+    def pick(self, plan_id: str | None) -> PlanFolder:
+        """A plan whose folder is gone still counts while its branch is here."""
+        if plan_id is None and (made := self.newest_first()):
+            return made[0]
+        known = {folder.id for folder in self.folders() if folder.has(PLAN)}
+        known |= {b.split("/")[1] for b in self.repo.tips(BRANCH_ROOT) if b.endswith("/plan")}
+        if plan_id and plan_id.strip().lower() in known:
+            return PlanFolder(self.path / plan_id.strip().lower())
+        if not known:
+            raise UsageError("There is no plan here yet.", 'Run `plan-to-pr plan "REQUEST"`.')
+        nearest = difflib.get_close_matches(plan_id or "", sorted(known), 1, 0)[0]
+        if plan_id is None:
+            raise UsageError(
+                f"{PLANS_FOLDER} holds no plan, but there are plan branches.",
+                f"Run `plan-to-pr restore --plan {nearest}`.",
+            )
+        raise UsageError(
+            f"There is no plan {plan_id}. Did you mean {nearest}?",
+            "Run `plan-to-pr status` to list the plans.",
+        )
+
+    def unfinished(self, content: str) -> PlanFolder | None:
+        """Where an earlier `plan` for the same request stopped."""
+        for folder in self.folders():
+            with suppress(UsageError):
+                if (pending := folder.load(PENDING)) and pending.content == content:
+                    return folder
+        return None
+
+    def new_folder(self, request: str) -> PlanFolder:
+        while True:
+            path = self.path / f"{slugify(request, 24, 'plan')}-{secrets.token_hex(2)}"
+            if not path.exists() and not self.repo.tips(f"{BRANCH_ROOT}{path.name}/"):
+                return PlanFolder(path)
+
+    def ignore_self(self) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        marker = self.path / ".gitignore"
+        # Not through a temporary file, which a kill would leave for `git status` to show.
+        if not marker.is_file() or marker.read_bytes() != b"*\n":
+            marker.write_bytes(b"*\n")
+
+    @contextmanager
+    def locked(self, plan_id: str) -> Iterator[None]:
+        """The operating system frees the lock when its holder dies."""
+        lock = FileLock(self.repo.lock_path(f"plan-{plan_id}"))
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise TryLater(
+                f"Another run is working on plan {plan_id}.",
+                "Wait for it to end; `plan-to-pr status` shows how far it is.",
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _created_at(self, folder: PlanFolder) -> datetime:
+        """A damaged plan keeps its place, so that a command never slides on to an older one."""
+        with suppress(UsageError):
+            return folder.plan().created_at
+        with suppress(UsageError, ValueError):
+            if saved := PlanBranch(self.repo, folder).saved(PLAN.name):
+                return PLAN.parse(saved).created_at
+        return datetime.fromtimestamp(folder.path.stat().st_mtime, UTC)
+
+
+def refuse_tracked_state(tracked: list[str]) -> None:
+    """A cloned repository must not be able to bring its own approval."""
+    for path in tracked:
+        if re.fullmatch(rf"{re.escape(HOME_FOLDER)}(/plans(/(?!\.gitignore$).*)?)?", path.lower()):
+            raise UsageError(
+                f"{path} is tracked by git. Plans and approvals must not come with a checkout.",
+                f"Run `git rm -r --cached {'/'.join(path.split('/')[:2])}` and commit that.",
+            )

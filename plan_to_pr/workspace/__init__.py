@@ -1,0 +1,1 @@
+"""Git, worktrees, applying edits and running the repository's commands."""

@@ -1,0 +1,120 @@
+"""The one door to the git program."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from plan_to_pr.core.errors import PlanToPrError, UsageError
+from plan_to_pr.core.process import pause
+from plan_to_pr.core.secrets import redact
+
+# Any other GIT_ variable, as a hook inherits them, would aim our calls at the wrong place.
+_KEPT_VARIABLES = (
+    *("GIT_SSH", "GIT_SSL", "GIT_ASKPASS", "GIT_HTTP", "GIT_PROXY", "GIT_ALLOW_PROTOCOL"),
+    *("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_EXEC_PATH", "GIT_CEILING", "GIT_LFS"),
+)
+_QUIET_SETTINGS = (
+    *("core.fsmonitor=false", "core.quotePath=false", "core.safecrlf=false", "color.ui=false"),
+    *("gc.auto=0", "maintenance.auto=false", "submodule.recurse=false", "log.showSignature=false"),
+)
+_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+
+
+class GitFailed(PlanToPrError):
+    """Stops the run, and counts as no task's failure."""
+
+
+@dataclass(frozen=True)
+class GitResult:
+    code: int
+    stdout: bytes
+    stderr: str
+
+    @property
+    def text(self) -> str:
+        return os.fsdecode(self.stdout).removesuffix("\n")
+
+
+def forget_inherited_repository() -> None:
+    """GitPython hands os.environ to git, so the variables have to go from there."""
+    for name in list(os.environ):
+        if name.startswith("GIT_") and not name.startswith(_KEPT_VARIABLES):
+            del os.environ[name]
+
+
+@dataclass(frozen=True)
+class Git:
+    """Holds no process or cache, so threads can share it."""
+
+    folder: Path
+    options: tuple[str, ...] = ()
+    # A hook can run model-written code, so hooks run only as a gate.
+    hooks_off: bool = True
+
+    def attempt(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        environment: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> GitResult:
+        pause()
+        try:
+            import git
+        except ImportError:
+            if shutil.which("git"):
+                raise
+            raise UsageError("git is not on PATH.", "Install git 2.31 or newer.") from None
+
+        settings = _QUIET_SETTINGS + ((f"core.hooksPath={os.devnull}",) if self.hooks_off else ())
+        # -C, since GitPython falls back to the current folder when its own has gone.
+        command = ["git", "-C", str(self.folder), *self.options]
+        command += [word for setting in settings for word in ("-c", setting)]
+        with tempfile.TemporaryFile() as source:
+            source.write(stdin)
+            source.seek(0)
+            code, stdout, stderr = git.Git().execute(
+                [*command, *arguments],
+                istream=cast(BinaryIO, source),
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+                kill_after_timeout=timeout,
+                env={**_ENVIRONMENT, **(environment or {})},
+            )
+        pause()
+        return GitResult(code, stdout, redact(stderr.strip()))
+
+    def raw(
+        self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None
+    ) -> bytes:
+        result = self.attempt(*arguments, stdin=stdin, environment=environment)
+        if result.code:
+            raise GitFailed(
+                f"git {arguments[0]} failed: {result.stderr}",
+                "Mend what git reports, then run the same command again.",
+            )
+        return result.stdout
+
+    def run(
+        self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None
+    ) -> str:
+        output = self.raw(*arguments, stdin=stdin, environment=environment)
+        return os.fsdecode(output).removesuffix("\n")
+
+    def fields(self, *arguments: str, stdin: bytes = b"") -> list[str]:
+        """The output of a command that was given -z."""
+        return [field for field in self.run(*arguments, stdin=stdin).split("\0") if field]
+
+    def optional(self, *arguments: str) -> str | None:
+        result = self.attempt(*arguments)
+        return result.text if result.code == 0 else None
+
+
+def nul_separated(items: list[str]) -> bytes:
+    return b"".join(os.fsencode(item) + b"\0" for item in items)

@@ -1,0 +1,110 @@
+"""A detached worktree of our own, away from the user's checkout."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+import platformdirs
+
+from plan_to_pr.core.text import digest, slugify
+from plan_to_pr.workspace.changes import FileChange
+from plan_to_pr.workspace.git import Git, nul_separated
+from plan_to_pr.workspace.repository import Repository
+
+
+def worktrees_folder(repo: Repository) -> Path:
+    """Outside the checkout: tools that search parent folders would find the user's files."""
+    cache = os.environ.get("XDG_CACHE_HOME") or platformdirs.user_cache_dir()
+    name = f"{slugify(repo.root.name, 30, 'repo')}-{digest(str(repo.common_dir))[:8]}"
+    return Path(cache).resolve() / "plan-to-pr" / "worktrees" / name
+
+
+def worktree_path(repo: Repository, plan_id: str, name: str) -> Path:
+    return worktrees_folder(repo) / plan_id / f"{plan_id}-{name.lower()}"
+
+
+def remove_worktree(repo: Repository, path: Path) -> None:
+    """By hand, as git cannot remove a half-made one, and `prune` would take the user's too."""
+    _remove_folder(path)
+    with repo.worktrees_lock():
+        _remove_folder(repo.common_dir / "worktrees" / path.name)
+
+
+class Worktree:
+    """Changes are handled as git trees, so that what commands leave behind is never committed."""
+
+    def __init__(self, repo: Repository, path: Path, commit: str) -> None:
+        """Always made anew, which is what clears up after a kill."""
+        self.repo = repo
+        self.path = path
+        remove_worktree(repo, path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with repo.worktrees_lock():
+            repo.git.run("worktree", "add", "--detach", "--no-checkout", str(path), commit)
+        self.git_dir = repo.common_dir / "worktrees" / path.name
+        # Named outright: were its .git file deleted, git would find a repository further up.
+        self.git = Git(path, (f"--git-dir={self.git_dir}", f"--work-tree={path}"))
+        self.git.run("reset", "--quiet", "--hard", commit)
+        self._kept: set[str] = set()
+
+    def keep_untracked(self) -> None:
+        """Spare what set-up has made from later clean-ups."""
+        self._kept = set(self._untracked())
+
+    def reset(self, commit: str, tree: str | None = None) -> None:
+        """HEAD becomes `commit`; the index and files become `tree`, by default that commit's."""
+        self.git.run("update-ref", "--no-deref", "HEAD", commit)
+        self.git.run("read-tree", "--reset", "-u", tree or commit)
+        for path in set(self._untracked()) - self._kept:
+            leftover = self.path / path
+            if leftover.is_dir() and not leftover.is_symlink():
+                _remove_folder(leftover)
+            else:
+                leftover.unlink(missing_ok=True)
+
+    def ignored(self, paths: list[str]) -> list[str]:
+        names = nul_separated([f"./{path}" for path in paths])
+        result = self.git.attempt("check-ignore", "-z", "--stdin", stdin=names)
+        return [path.removeprefix("./") for path in result.text.split("\0") if path]
+
+    def write(self, changes: Iterable[FileChange]) -> None:
+        # Deletions first: a file may make way for a folder.
+        for change in sorted(changes, key=lambda change: change.content is not None):
+            target = self.path / change.path
+            if change.content is None:
+                target.unlink(missing_ok=True)
+                continue
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(change.content)
+            if change.executable:
+                target.chmod(target.stat().st_mode | 0o111)
+
+    def snapshot(self, tree: str, paths: list[str]) -> str:
+        """`tree`, with these paths as they now are on disk."""
+        self.git.run("read-tree", "--reset", tree)
+        arguments = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        self.git.run(*arguments, stdin=nul_separated(paths))
+        return self.git.run("write-tree")
+
+    def touched(self) -> list[str]:
+        """Paths that differ from the index, and new ones that git does not ignore."""
+        return self.git.fields("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+
+    def _untracked(self) -> list[str]:
+        return self.git.fields("ls-files", "-z", "--others", "--exclude-standard", "--directory")
+
+
+def _remove_folder(path: Path) -> None:
+    if not path.exists():
+        return
+    try:
+        shutil.rmtree(path)
+    except PermissionError:
+        # Some tools, Go among them, leave read-only folders.
+        for parent, folders, _ in os.walk(path):
+            for folder in (Path(parent, name) for name in folders):
+                if not folder.is_symlink():
+                    folder.chmod(stat.S_IRWXU)
+        shutil.rmtree(path)
