@@ -1,0 +1,1 @@
+"""Prompts, model calls, the budget and reply parsers."""

@@ -1,0 +1,159 @@
+"""One model call: the journal first, then the budget, retries and fallback models."""
+
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import tenacity
+
+from plan_to_pr.core.config import Config
+from plan_to_pr.core.errors import PromptTooLong, QuotaExhausted, Transient, TryLater
+from plan_to_pr.core.limits import MAX_REPLY_BYTES
+from plan_to_pr.core.process import pause
+from plan_to_pr.core.progress import Progress
+from plan_to_pr.core.providers import Model, ModelReply, ModelRequest
+from plan_to_pr.core.secrets import redact_credentials
+from plan_to_pr.core.spend import CallKey, CallRecord, Usage
+from plan_to_pr.core.text import well_formed
+from plan_to_pr.llm.budget import Budget
+from plan_to_pr.llm.pricing import ASSUMED_PRICE, cost_of, estimate_tokens
+from plan_to_pr.llm.reply import TOO_LONG
+from plan_to_pr.state.ledger import Ledger
+
+_USUAL_OUTPUT_TOKENS = 2000
+_LONGEST_WAIT_SECONDS = 300
+# A larger window is not filled: more text costs more and rarely helps.
+_LARGEST_PROMPT_TOKENS = 60_000
+_BACKOFF = tenacity.wait_exponential_jitter(initial=1, max=60)
+
+
+class Caller:
+    def __init__(
+        self, models: Sequence[Model], config: Config, ledger: Ledger, progress: Progress
+    ) -> None:
+        self.budget = Budget(config.budget, ledger.execution.spend)
+        self.enforces_schema = models[0].enforces_schema
+        window = models[0].context_tokens
+        self._output_tokens = config.model.max_output_tokens or min(window // 3, 32_768)
+        # Three bytes a token is on the safe side for code.
+        self.prompt_bytes = 3 * min(window - self._output_tokens, _LARGEST_PROMPT_TOKENS)
+        self._models = models
+        self._config = config.model
+        self._ledger = ledger
+        self._progress = progress
+        self._exhausted: dict[str, QuotaExhausted] = {}
+
+    def call(
+        self, key: CallKey, prompt: str, temperature: float, schema: dict[str, Any] | None
+    ) -> CallRecord:
+        if stored := self._ledger.journal.find(key):
+            return stored
+        self._require_fit(prompt)
+        request = ModelRequest(key, prompt, self._output_tokens, temperature, schema)
+        for index, model in enumerate(self._models):
+            try:
+                if model.name not in self._exhausted:
+                    return self._buy(model, request)
+            except QuotaExhausted as error:
+                self._exhausted[model.name] = error
+                if index + 1 < len(self._models):
+                    following = self._models[index + 1].name
+                    self._progress.warn(f"{error.message} Going on with {following}.")
+        raise self._all_exhausted()
+
+    def _buy(self, model: Model, request: ModelRequest) -> CallRecord:
+        expected = Usage(
+            input_tokens=estimate_tokens(request.prompt),
+            output_tokens=min(_USUAL_OUTPUT_TOKENS, self._output_tokens),
+        )
+        likely = cost_of(expected, model, self._config.price)
+        if likely.assumed:
+            self._progress.warn(
+                f"No price is known for {model.name}, so ${ASSUMED_PRICE.input:g} in and "
+                f"${ASSUMED_PRICE.output:g} out per million tokens are assumed. Set model.price."
+            )
+        subject = request.key.ticket or request.key.stage
+        with self.budget.reserve(likely.usd or 0):
+            started = time.monotonic()
+            reply = self._retrying(subject)(model.complete, request)
+            record = self._record(model, request, reply, time.monotonic() - started)
+            self._ledger.store_call(record)
+        if expected.input_tokens > max(2000, 2 * record.usage.input_tokens):
+            self._progress.warn(
+                "The server counted far fewer tokens than were sent, so it may be cutting prompts. "
+                "Set model.context_tokens to the window that it really has."
+            )
+        execution = self._ledger.execution
+        owner = execution.tickets[request.key.ticket] if request.key.ticket else execution
+        self._progress.spent(subject, owner.spend)
+        return record
+
+    def _retrying(self, subject: str) -> tenacity.Retrying:
+        def error_of(state: tenacity.RetryCallState) -> Any:
+            return state.outcome.exception() if state.outcome else None
+
+        def announce(state: tenacity.RetryCallState) -> None:
+            activity = f"{error_of(state).message} Trying again"
+            self._progress.step(subject, activity, wait_seconds=state.upcoming_sleep)
+
+        return tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_worth_waiting_for),
+            stop=tenacity.stop_after_attempt(self._config.retries + 1),
+            wait=lambda state: error_of(state).wait_seconds or _BACKOFF(state),
+            before_sleep=announce,
+            sleep=pause,
+            reraise=True,
+        )
+
+    def _record(
+        self, model: Model, request: ModelRequest, reply: ModelReply, seconds: float
+    ) -> CallRecord:
+        text, incomplete = well_formed(reply.text), reply.incomplete
+        usage = reply.usage or Usage(
+            input_tokens=estimate_tokens(request.prompt),
+            output_tokens=estimate_tokens(text),
+            estimated=True,
+        )
+        if len(text.encode()) > MAX_REPLY_BYTES:
+            text, incomplete = text[:2000], TOO_LONG
+        cost = cost_of(usage, model, self._config.price, reply.model)
+        stated = reply.usd is not None and not self._config.price
+        return CallRecord(
+            number=0,
+            at=datetime.now(UTC),
+            key=request.key,
+            model=well_formed(reply.model),
+            seconds=round(seconds, 3),
+            usage=usage,
+            usd=reply.usd if stated else cost.usd,
+            usd_estimated=not stated and bool(cost.usd) and (cost.assumed or usage.estimated),
+            incomplete=incomplete,
+            reply=redact_credentials(text),
+        )
+
+    def _require_fit(self, prompt: str) -> None:
+        window = self._models[0].context_tokens
+        if (tokens := estimate_tokens(prompt)) > window - self._output_tokens:
+            raise PromptTooLong(
+                f"The prompt needs about {tokens:,} tokens before any more files are shown, and "
+                f"the model's window is {window:,}, with {self._output_tokens:,} for the reply."
+            )
+
+    def _all_exhausted(self) -> TryLater:
+        errors = list(self._exhausted.values())
+        resets = [error.resets_at for error in errors if error.resets_at]
+        when = "later"
+        message = " ".join(error.message for error in errors)
+        if resets:
+            when = "then"
+            message += f" It resets at {min(resets).astimezone():%H:%M %Z on %a %d %b}, local time."
+        return TryLater(
+            message,
+            f"Run the same command again {when}, or list other models in model.fallbacks. "
+            "Nothing is lost.",
+        )
+
+
+def _worth_waiting_for(error: BaseException) -> bool:
+    return isinstance(error, Transient) and (error.wait_seconds or 0) <= _LONGEST_WAIT_SECONDS

@@ -1,0 +1,19 @@
+"""What is done to every reply before it is parsed."""
+
+from plan_to_pr.core.errors import UnusableReply
+from plan_to_pr.core.limits import MAX_REPLY_BYTES
+
+TOO_LONG = "it is over the 8 MB reply limit"
+
+
+def reply_body(reply: str) -> str:
+    if len(reply.encode(errors="replace")) > MAX_REPLY_BYTES:
+        raise UnusableReply(f"The reply was not used: {TOO_LONG}.")
+    body = reply.lstrip("\ufeff").lstrip()
+    if body.startswith("<think>"):
+        _, closed, body = body.partition("</think>")
+        if not closed:
+            raise UnusableReply("The reply was cut off inside its <think> block. Think less.")
+    if not body.strip():
+        raise UnusableReply("The reply is empty.")
+    return body.lstrip()
