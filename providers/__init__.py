@@ -1,0 +1,1 @@
+"""Adapters for models, boards and forges, loaded through entry points."""
