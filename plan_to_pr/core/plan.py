@@ -58,6 +58,10 @@ class Task(BaseModel):
     def written(self) -> list[str]:
         return [*self.create, *self.modify, *self.delete]
 
+    def files_by_verb(self) -> list[tuple[str, list[str]]]:
+        lists = {"create": self.create, "modify": self.modify, "delete": self.delete}
+        return [(verb, paths) for verb, paths in {**lists, "uses": self.uses}.items() if paths]
+
     def fingerprint(self) -> str:
         return digest(self.model_dump(exclude_defaults=True))[:16]
 

@@ -7,7 +7,7 @@ creating all live above them. Several threads may call one adapter at once.
 import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -15,6 +15,8 @@ from plan_to_pr.core.config import ModelConfig, ServiceConfig
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.records import Link, Place, TicketState
 from plan_to_pr.core.spend import CallKey, Usage
+
+Kind = Literal["model", "board", "forge"]
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,12 @@ def load_forge(setup: ServiceSetup) -> Forge:
     return forge
 
 
-def provider_factory(kind: Literal["model", "board", "forge"], name: str) -> Callable[..., Any]:
+def provider_factory(kind: Kind, name: str) -> Callable[..., Any]:
+    factory: Callable[..., Any] = require_provider(kind, name).load()
+    return factory
+
+
+def require_provider(kind: Kind, name: str) -> EntryPoint:
     installed = entry_points(group=f"plan_to_pr.{kind}s")
     if name not in installed.names:
         names = sorted(installed.names)
@@ -148,5 +155,4 @@ def provider_factory(kind: Literal["model", "board", "forge"], name: str) -> Cal
             f"No {kind} provider named {name!r} is installed.{nearest}",
             f"Set {kind}.provider to one of: {', '.join(names)}.",
         )
-    factory: Callable[..., Any] = installed[name].load()
-    return factory
+    return installed[name]

@@ -1,0 +1,1 @@
+"""The phases: plan, approve, ticket, execute."""

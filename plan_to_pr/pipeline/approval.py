@@ -1,0 +1,122 @@
+"""Phase 2: the gate. Nothing is ticketed or executed without a valid approval."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from plan_to_pr.core.errors import NotApproved, PlanRejected, UsageError
+from plan_to_pr.core.records import Approval, Plan
+from plan_to_pr.pipeline.destination import resolve_destination
+from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.pipeline.plan_changes import changes_between
+from plan_to_pr.pipeline.plan_check import as_list, plan_problems, plan_warnings
+from plan_to_pr.pipeline.project import Project
+from plan_to_pr.state.folder import APPROVAL, PLAN, PlanFolder
+from plan_to_pr.workspace.detect import Commands, resolve_commands
+
+ApprovalState = Literal["missing", "damaged", "stale", "rejected", "approved"]
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: ApprovalState
+    approval: Approval | None = None
+    damage: str = ""
+
+
+@dataclass(frozen=True)
+class Review:
+    """What a person should see before deciding."""
+
+    standing: Standing
+    changes: list[str]
+    commands: Commands
+    warnings: list[str]
+
+
+def standing_of(project: Project, folder: PlanFolder, plan: Plan) -> Standing:
+    try:
+        approval = folder.load(APPROVAL)
+    except UsageError as error:
+        return Standing("damaged", damage=error.message)
+    if approval is None:
+        return Standing("missing")
+    if approval.plan != plan.id or approval.sha256 != _as_configured(project, plan).sha256():
+        return Standing("stale", approval)
+    return Standing(approval.decision, approval)
+
+
+def require_approval(project: Project, folder: PlanFolder, plan: Plan) -> None:
+    """Reads the files afresh, so that a withdrawal or an edit stops a run in progress."""
+    standing = standing_of(project, folder, plan)
+    approve = f"Read it with `plan-to-pr show --plan {plan.id}`, then run "
+    approve += f"`plan-to-pr approve --plan {plan.id}`."
+    if standing.state == "rejected" and standing.approval:
+        raise PlanRejected(
+            f"Plan {plan.id} was rejected by {standing.approval.by}: {standing.approval.reason}",
+            f'Run `plan-to-pr revise "FEEDBACK" --plan {plan.id}`, or make a new plan.',
+        )
+    if standing.state == "missing":
+        raise NotApproved(f"Plan {plan.id} is not approved.", approve)
+    if standing.state == "damaged":
+        raise NotApproved(
+            standing.damage,
+            f"Run `plan-to-pr approve --plan {plan.id}`, or take it from the plan branch with "
+            f"`plan-to-pr restore {APPROVAL.name} --plan {plan.id}`.",
+        )
+    if standing.state == "stale" or folder.plan().sha256() != plan.sha256():
+        raise NotApproved(
+            f"The approval of {plan.id} is stale: the plan, its base or its destination has "
+            "changed since the decision.",
+            f"Run `plan-to-pr approve --plan {plan.id}`, which shows what changed.",
+        )
+
+
+def review(opened: OpenPlan) -> Review:
+    """Refuses a hand edit that cannot be carried out. Takes on the configured destination."""
+    project = opened.project
+    project.repo.identity()
+    standing = standing_of(project, opened.folder, opened.plan)
+    opened.plan = plan = _as_configured(project, opened.plan)
+    base = opened.meet_base()
+    if problems := plan_problems(plan, project.repo, base, opened.execution, plan.retired_ids):
+        raise UsageError(
+            f"The plan cannot be carried out as it stands:\n{as_list(problems)}",
+            f"Correct {opened.folder.path / PLAN.name}, or run "
+            f'`plan-to-pr revise "FEEDBACK" --plan {plan.id}`.',
+        )
+    if standing.approval:
+        earlier = standing.approval.fields
+    else:
+        earlier = (opened.branch.first_plan() or plan).approved_fields()
+    finished = {t.id for ticket, t in plan.tasks() if t not in opened.execution.unfinished(ticket)}
+    return Review(
+        standing,
+        changes_between(earlier, plan.approved_fields(), finished),
+        resolve_commands(project.config.checks, project.repo, base),
+        plan_warnings(plan),
+    )
+
+
+def decide(opened: OpenPlan, decision: Literal["approved", "rejected"], reason: str = "") -> None:
+    plan = _as_configured(opened.project, opened.plan)
+    approval = Approval(
+        plan=plan.id,
+        decision=decision,
+        by=opened.project.repo.identity(),
+        at=datetime.now(UTC),
+        reason=reason,
+        sha256=plan.sha256(),
+        fields=plan.approved_fields(),
+    )
+    # From the file, so that an edit made while the question was open is kept, and is unapproved.
+    on_disk = opened.folder.plan()
+    if on_disk.destination != plan.destination:
+        opened.folder.save(PLAN, on_disk.model_copy(update={"destination": plan.destination}))
+    opened.plan = plan
+    opened.folder.save(APPROVAL, approval)
+    opened.share("Approve the plan" if decision == "approved" else "Reject the plan")
+
+
+def _as_configured(project: Project, plan: Plan) -> Plan:
+    return plan.model_copy(update={"destination": resolve_destination(project, plan.destination)})

@@ -1,0 +1,110 @@
+"""Ask the model for one task's code, showing it the files that it needs or asks for."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from plan_to_pr.context.packing import Shown, pack_files
+from plan_to_pr.context.snapshot import Sibling, Snapshot
+from plan_to_pr.core.edits import CodeReply
+from plan_to_pr.core.errors import UnusableReply
+from plan_to_pr.core.plan import Ticket
+from plan_to_pr.core.text import digest
+from plan_to_pr.gates.runner import Blocker
+from plan_to_pr.llm.code_reply import parse_code_reply
+from plan_to_pr.llm.conversation import Conversation
+from plan_to_pr.llm.prompts import Refusal
+from plan_to_pr.pipeline.draft import Draft
+from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.pipeline.prompter import Prompter
+from plan_to_pr.workspace.detect import Commands
+
+_MOST_REQUESTS = 2
+_MOST_FILES_A_REQUEST = 10
+
+
+class Coder:
+    def __init__(
+        self,
+        opened: OpenPlan,
+        prompter: Prompter,
+        ticket: Ticket,
+        draft: Draft,
+        siblings: Mapping[str, Sibling],
+        commands: Commands,
+    ) -> None:
+        self._prompter, self._draft, self._siblings = prompter, draft, siblings
+        self._repo = opened.project.repo
+        task, record = draft.task, opened.execution.tickets[ticket.id]
+        state = record.task(task.id)
+        self._conversation = Conversation(
+            prompter.caller,
+            opened.project.progress,
+            content=digest([task.fingerprint(), state.hint])[:16],
+            attempt=state.attempt,
+            ticket=ticket.id,
+            task=task.id,
+        )
+        left = opened.execution.unfinished(ticket)
+        earlier = [
+            {"task": done, "files": opened.execution.tickets[owner.id].task(done.id).files}
+            for owner in [*reversed(opened.plan.ancestors(ticket)), ticket]
+            for done in owner.tasks
+            if done not in opened.execution.unfinished(owner)
+        ]
+        self._values: dict[str, Any] = {
+            "plan": opened.plan,
+            "request": opened.plan.request,
+            "ticket": ticket,
+            "task": task,
+            "earlier": earlier,
+            "later": [other for other in left if other is not task],
+            "commands": [command for command in (commands.lint, commands.test) if command],
+            "hint": state.hint,
+        }
+        found = record.discovery
+        made = [path for done in reversed(ticket.tasks) for path in record.task(done.id).files]
+        self._helpful = [*task.uses, *found.modify, *found.create, *found.read, *made]
+        self._requests_left = _MOST_REQUESTS
+        self._shown: dict[str, Shown] = {}
+
+    def write(self, failure: Blocker | None = None) -> str | None:
+        """Applies a reply to the draft. If the model sees nothing to change, gives its reason."""
+        while True:
+            reply = self._conversation.ask(
+                "repair" if failure else "code", partial(self._prompt, failure), self._take
+            )
+            if reply.edits:
+                return None
+            if not reply.needs:
+                return reply.no_change
+            self._requests_left -= 1
+            self._draft.wanted += reply.needs[:_MOST_FILES_A_REQUEST]
+
+    def _take(self, text: str) -> CodeReply:
+        reply = parse_code_reply(text)
+        if reply.needs and not self._requests_left:
+            raise UnusableReply("NEED can be used twice a task at most. Work from what is shown.")
+        if reply.needs:
+            # Edits written without a file that the model says it needs are a guess.
+            reply.edits = []
+        elif reply.edits:
+            self._draft.apply(reply, self._shown)
+        return reply
+
+    def _prompt(self, failure: Blocker | None, refusal: Refusal | None) -> str:
+        draft, task = self._draft, self._draft.task
+        name = "repair.md" if failure else "code.md"
+        values = {"failure": failure, "refusal": refusal, "may_ask": self._requests_left > 0}
+        values |= self._values
+        present = self._repo.tree(draft.tree)
+        needed = [path for path in task.written if path in present] + draft.wanted
+        files = pack_files(
+            Snapshot(self._repo, draft.tree, self._siblings),
+            needed,
+            self._helpful,
+            self._prompter.room(name, **values),
+            f"{task.title}\n{task.description}",
+        )
+        self._shown = {file.path: file for file in files}
+        return self._prompter.render(name, files=files, **values)

@@ -1,0 +1,106 @@
+"""A task's uncommitted work. Each reply is judged before a byte of it is written."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from plan_to_pr.context.packing import Shown
+from plan_to_pr.core.config import Posture
+from plan_to_pr.core.edits import CodeReply
+from plan_to_pr.core.errors import UnusableReply
+from plan_to_pr.core.plan import Task
+from plan_to_pr.core.records import Verdict
+from plan_to_pr.gates.lost_code import Rewrite, find_lost_code
+from plan_to_pr.pipeline.plan_check import as_list
+from plan_to_pr.workspace.changes import FileChange, resolve_edits
+from plan_to_pr.workspace.textfile import TextFile
+from plan_to_pr.workspace.worktree import Worktree
+
+
+@dataclass
+class Draft:
+    """One task's work so far. It grows with each accepted reply."""
+
+    task: Task
+    worktree: Worktree
+    parent: str
+    ticket_start: str
+    posture: Posture
+    tree: str
+    # Files that the next prompt must show, besides those that the task names.
+    wanted: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    claimed_tests: dict[int, list[str]] = field(default_factory=dict)
+    lost: list[str] = field(default_factory=list)
+
+    def apply(self, reply: CodeReply, shown: Mapping[str, Shown]) -> None:
+        """Raises `UnusableReply` with nothing written."""
+        # If it is refused, the model gets to see the real text of what it tried to change.
+        tree = self.worktree.repo.tree(self.tree)
+        self.wanted += [edit.path for edit in reply.edits if edit.path in tree]
+        changes = resolve_edits(self.worktree.path, reply.edits)
+        if not changes:
+            raise UnusableReply(
+                "The reply changes nothing: every file would stay as it is. Make the change, or "
+                "answer <<<NO-CHANGE>>> with the reason."
+            )
+        self._require_committable(changes)
+        lost = self._lost_code(changes, reply.drops) if self.posture != "off" else []
+        if lost and self.posture == "block":
+            raise UnusableReply(
+                f"The reply would destroy code:\n{as_list(lost)}\nKeep it, best by using EDIT. "
+                "If the task needs it gone, say so with <<<DROPS name>>>."
+            )
+        self._require_seen(changes, shown)
+        self.worktree.write(changes)
+        paths = [change.path for change in changes]
+        self.tree = self.worktree.snapshot(self.tree, paths)
+        self.wanted += [change.path for change in changes if change.content is not None]
+        self.lost += lost
+        self.dropped += reply.drops
+        self.claimed_tests |= reply.proves
+
+    def lost_code_verdict(self) -> Verdict:
+        if self.posture == "off":
+            return Verdict(
+                gate="lost-code", result="uncertain", detail="turned off in gates.posture"
+            )
+        detail = "; ".join(self.lost)
+        return Verdict(gate="lost-code", result="fail" if self.lost else "pass", detail=detail)
+
+    def _require_committable(self, changes: list[FileChange]) -> None:
+        entries = self.worktree.repo.tree(self.tree)
+        new = [change.path for change in changes if change.path not in entries]
+        submodules = tuple(f"{path}/" for path, e in entries.items() if e.mode == "160000")
+        for path in new:
+            if path.startswith(submodules):
+                raise UnusableReply(f"{path} is inside a submodule, which cannot be changed here.")
+        if ignored := self.worktree.ignored(new) if new else []:
+            raise UnusableReply(f"{ignored[0]} is ignored by git, so it cannot be committed.")
+
+    def _require_seen(self, changes: list[FileChange], shown: Mapping[str, Shown]) -> None:
+        for change in changes:
+            seen = shown.get(change.path)
+            if change.rewritten and change.before and not (seen and seen.whole):
+                raise UnusableReply(
+                    f"{change.path} exists, and you were not shown all of it, so FILE would "
+                    "overwrite it blind. Change it with EDIT."
+                )
+
+    def _lost_code(self, changes: list[FileChange], drops: list[str]) -> list[str]:
+        rewrites = [
+            Rewrite(
+                change.path,
+                self._text(self.parent, change.path),
+                None if change.content is None else TextFile.decode(change.content).text,
+                change.rewritten,
+                self._text(self.ticket_start, change.path) if change.rewritten else "",
+            )
+            for change in changes
+        ]
+        renamed = [change.path for change in changes if change.renamed_to]
+        excused = {*self.task.delete, *renamed, *self.dropped, *drops}
+        return find_lost_code(rewrites, f"{self.task.title}\n{self.task.description}", excused)
+
+    def _text(self, commit: str, path: str) -> str:
+        repo = self.worktree.repo
+        return TextFile.decode(repo.read(commit, path)).text if path in repo.tree(commit) else ""

@@ -1,0 +1,77 @@
+"""Write a commented config from what the repository shows."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from plan_to_pr.core.config import BudgetConfig, ChecksConfig
+from plan_to_pr.core.config_reader import REPO_CONFIG
+from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.files import write_atomically
+from plan_to_pr.pipeline.project import Project
+from plan_to_pr.workspace.detect import Commands, resolve_commands
+
+_TEMPLATE = """\
+# Settings for plan-to-pr, meant to be committed. Keys never go here: export GEMINI_API_KEY, or
+# put it in an ignored .env.
+
+# The branch to build on. Default: origin's default branch, else the current one.
+# base = {base}
+
+[model]
+# provider = "gemini"  # gemini | openai | command | replay
+# name = "..."         # default: the provider's own choice
+# fallbacks = []       # models to try when a daily quota ends
+
+[board]
+# provider = "auto"
+
+[forge]
+# provider = "auto"
+# push = true          # with the local forge, also push the branches to origin
+
+[checks]
+# Shell commands, run in each ticket's worktree.
+{checks}
+
+[budget]
+# For each plan.
+# max_usd = {budget.max_usd}
+# max_calls = {budget.max_calls}
+"""
+_PURPOSES = {
+    "setup": "installs what the tests need",
+    "test": "must pass after each task",
+    "lint": "must pass after each task",
+    "lock": "updates the lock file when a manifest changes",
+}
+
+
+@dataclass(frozen=True)
+class Initialised:
+    path: Path
+    written: bool
+    commands: Commands
+
+
+def write_config(project: Project) -> Initialised:
+    """An existing config is never replaced."""
+    path, base, commands = project.repo.root / REPO_CONFIG, "main", Commands()
+    with suppress(UsageError):
+        base = project.base_branch()
+        commands = resolve_commands(ChecksConfig(), project.repo, project.base_commit(base, False))
+    if path.exists():
+        return Initialised(path, False, commands)
+    checks = [
+        f"{'' if command else '# '}{name} = {_quoted(command or '...')}  # {_PURPOSES[name]}"
+        for name, command in vars(commands).items()
+    ]
+    text = _TEMPLATE.format(base=_quoted(base), checks="\n".join(checks), budget=BudgetConfig())
+    write_atomically(path, text)
+    path.chmod(0o644)
+    return Initialised(path, True, commands)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

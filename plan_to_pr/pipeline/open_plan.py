@@ -1,0 +1,63 @@
+"""One plan, locked and brought up to date, for a command that changes it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from plan_to_pr.core.files import write_atomically
+from plan_to_pr.core.records import Execution, Plan
+from plan_to_pr.pipeline.pages.plan import plan_page
+from plan_to_pr.pipeline.project import Project
+from plan_to_pr.pipeline.reconcile import reconcile
+from plan_to_pr.state.folder import PLAN_PAGE, PlanFolder
+from plan_to_pr.state.ledger import Ledger
+from plan_to_pr.state.plan_branch import PlanBranch, branch_prefix
+from plan_to_pr.workspace import origin
+
+
+@dataclass
+class OpenPlan:
+    project: Project
+    folder: PlanFolder
+    plan: Plan
+    ledger: Ledger
+
+    @property
+    def execution(self) -> Execution:
+        return self.ledger.execution
+
+    @property
+    def branch(self) -> PlanBranch:
+        return PlanBranch(self.project.repo, self.folder)
+
+    def meet_base(self) -> str:
+        """The base's commit, with the records set right by what the branches really hold."""
+        commit = self.project.base_commit(self.plan.base, self.plan.destination.push)
+        reconcile(self.project.repo, self.plan, self.execution, commit)
+        return commit
+
+    def checkpoint(self, subject: str) -> None:
+        with self.ledger.lock:
+            write_atomically(self.folder.path / PLAN_PAGE, plan_page(self.plan))
+            self.branch.commit(subject)
+
+    def share(self, subject: str) -> None:
+        """A checkpoint that other clones get to see."""
+        with self.ledger.lock:
+            self.checkpoint(subject)
+            if self.plan.destination.push:
+                self.branch.push()
+
+
+@contextmanager
+def open_plan(project: Project, folder: PlanFolder) -> Iterator[OpenPlan]:
+    repo, branch = project.repo, PlanBranch(project.repo, folder)
+    with project.plans.locked(folder.id):
+        project.plans.ignore_self()
+        repo.clear_stale_ref_locks(branch_prefix(folder.id))
+        for name in branch.restore_missing():
+            project.progress.warn(f"{name} was missing, and is restored from {branch.name}.")
+        if folder.plan().destination.push and repo.origin:
+            fetched = origin.fetch_branches(repo, branch_prefix(folder.id))
+            branch.catch_up(fetched.get(branch.name))
+        yield OpenPlan(project, folder, folder.plan(), Ledger(folder))

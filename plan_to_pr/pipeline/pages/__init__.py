@@ -1,0 +1,1 @@
+"""The Markdown that people read: the plan, tickets and PR descriptions."""

@@ -1,0 +1,66 @@
+"""Git is the authority on what is finished: set the records right by the branches."""
+
+from plan_to_pr.core.plan import Ticket
+from plan_to_pr.core.records import Execution, Plan, TaskRecord, TicketRecord
+from plan_to_pr.state.plan_branch import branch_prefix
+from plan_to_pr.workspace.repository import Repository
+
+PLAN_TRAILER = "Plan-To-PR-Plan"
+TASK_TRAILER = "Plan-To-PR-Task"
+
+
+def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | None) -> None:
+    """Changes `execution` in memory only."""
+    if not execution.tickets:
+        return
+    prefix = branch_prefix(plan.id)
+    local = repo.tips(prefix)
+    remote = repo.tips(prefix, "refs/remotes/origin/") if plan.destination.push else {}
+    for ticket in plan.tickets:
+        record = execution.tickets.get(ticket.id)
+        if record is None or record.merged:
+            continue
+        tip = _newer(repo, local.get(record.branch), remote.get(record.branch))
+        if base and not execution.unfinished(ticket) and _has_merged(repo, plan, record, tip, base):
+            record.merged = True
+        elif tip != record.head:
+            _read_branch(repo, plan, ticket, record, tip)
+
+
+def _newer(repo: Repository, local: str | None, remote: str | None) -> str | None:
+    if local and remote and local != remote and repo.is_ancestor(local, remote):
+        return remote
+    return local or remote
+
+
+def _read_branch(
+    repo: Repository, plan: Plan, ticket: Ticket, record: TicketRecord, tip: str | None
+) -> None:
+    commits = repo.commits(tip, since=record.base_commit) if tip else []
+    ours = (commit for commit in commits if commit.trailers.get(PLAN_TRAILER) == plan.id)
+    by_task = {commit.trailers.get(TASK_TRAILER): commit.sha for commit in ours}
+    for task_id in {*record.tasks, *(task.id for task in ticket.tasks if task.id in by_task)}:
+        record.tasks.setdefault(task_id, TaskRecord()).commit = by_task.get(task_id)
+    if record.failure and record.failure.task in by_task:
+        record.failure = None
+    record.head = tip
+
+
+def _has_merged(
+    repo: Repository, plan: Plan, record: TicketRecord, tip: str | None, base: str
+) -> bool:
+    """By history, by our trailers after a rebase or squash, or by content."""
+    head = tip or record.head
+    if not record.pull or head in (None, record.base_commit) or base == record.base_commit:
+        return False
+    if head and repo.is_ancestor(head, base):
+        return True
+    said = repo.messages(base, record.base_commit, f"{PLAN_TRAILER}: {plan.id}")
+    lines = {line.strip() for line in said.split("\n")}
+    committed = [task_id for task_id, task in record.tasks.items() if task.commit]
+    if committed and all(f"{TASK_TRAILER}: {task_id}" in lines for task_id in committed):
+        return True
+    if not head or not repo.resolve(head):
+        return False
+    changed = set(repo.changed_paths(record.base_commit, head))
+    return bool(changed) and changed.isdisjoint(repo.changed_paths(head, base))

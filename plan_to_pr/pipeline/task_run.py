@@ -1,0 +1,169 @@
+"""One task: generate, apply, run the gates, repair, commit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from plan_to_pr.context.snapshot import Sibling
+from plan_to_pr.core.errors import UnusableReply, UsageError, WorkFailed
+from plan_to_pr.core.plan import Task, Ticket
+from plan_to_pr.core.records import Failure, NoChange, TaskRecord, TicketRecord
+from plan_to_pr.core.secrets import redact
+from plan_to_pr.core.text import count, one_line, shorten
+from plan_to_pr.gates.runner import Blocker, Checked, GateRunner
+from plan_to_pr.pipeline.coding import Coder
+from plan_to_pr.pipeline.commit_message import commit_message, with_trailers
+from plan_to_pr.pipeline.draft import Draft
+from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.pipeline.prompter import Prompter
+from plan_to_pr.pipeline.reconcile import TASK_TRAILER
+from plan_to_pr.pipeline.workbench import CheckFailed
+from plan_to_pr.workspace.branches import move_branch
+
+_MOST_REPAIRS = 2
+_LONGEST_DIFF = 40_000
+
+
+class _StillFailing(CheckFailed):
+    """The replies are at fault, so the next run asks afresh."""
+
+
+@dataclass(frozen=True)
+class TaskRun:
+    opened: OpenPlan
+    ticket: Ticket
+    task: Task
+    gates: GateRunner
+    parent: str
+
+    @property
+    def _record(self) -> TicketRecord:
+        return self.opened.execution.tickets[self.ticket.id]
+
+    def generate(self, prompter: Prompter, siblings: Mapping[str, Sibling]) -> None:
+        """A `WorkFailed` is recorded before it is raised."""
+        project, worktree = self.opened.project, self.gates.worktree
+        worktree.reset(self.parent)
+        draft = Draft(
+            self.task,
+            worktree,
+            self.parent,
+            self._record.base_commit,
+            project.config.gates.posture_of("lost-code"),
+            project.repo.tree_id(self.parent),
+        )
+        coder = Coder(self.opened, prompter, self.ticket, draft, siblings, self.gates.commands)
+        try:
+            self.gates.announce("writing code")
+            if (reason := coder.write()) is not None:
+                self._record_no_change(reason)
+                return
+            checked = self._check_and_repair(coder, draft)
+        except WorkFailed as error:
+            self._record_failure(error, draft.tree)
+            raise
+        checked.verdicts.insert(0, draft.lost_code_verdict())
+        self._commit(checked, TaskRecord(claimed_tests=draft.claimed_tests, dropped=draft.dropped))
+
+    def accept(self) -> None:
+        """Take the commits that a person has put on the branch as this task."""
+        repo, record = self.opened.project.repo, self._record
+        commits = repo.commits(self.parent, since=record.base_commit)
+        if not commits or TASK_TRAILER in commits[-1].trailers:
+            raise UsageError(
+                f"{record.branch} does not end in a commit of yours to take as {self.task.id}.",
+                f"Run `git switch {record.branch}`, commit your change, switch away, "
+                "and run the same command again.",
+            )
+        checked = self.gates.check_commit(self.parent, commits[-1].tree)
+        if blocker := checked.blocker:
+            error = CheckFailed(
+                f"On your commit, {blocker.summary}.",
+                blocker.next_step or "Mend it on the branch, then run the same command again.",
+                blocker.log,
+            )
+            self._record_failure(error, checked.tree)
+            raise error
+        # A marker commit, since adding a trailer to theirs would rewrite it.
+        checked.message = self._message(f"Written by a person, up to {self.parent[:12]}.")
+        ours = [commit.sha for commit in commits if TASK_TRAILER in commit.trailers]
+        self._commit(checked, TaskRecord(by_person=True), ours[-1] if ours else record.base_commit)
+
+    def _check_and_repair(self, coder: Coder, draft: Draft) -> Checked:
+        repairs = 0
+        while True:
+            message = self._message(self.task.description)
+            checked = self.gates.check_change(self.parent, draft.tree, message)
+            draft.tree, blocker = checked.tree, checked.blocker
+            if blocker is None:
+                break
+            if blocker.next_step:
+                raise CheckFailed(f"{blocker.summary}.", blocker.next_step, blocker.log)
+            if repairs == _MOST_REPAIRS:
+                raise self._still_failing(blocker, f"after {count(repairs, 'repair')}.")
+            repairs += 1
+            self.gates.announce(f"{blocker.summary}; repair {repairs} of {_MOST_REPAIRS}")
+            try:
+                declined = coder.write(blocker)
+            except UnusableReply as error:
+                raise self._still_failing(blocker, f"and no repair came. {error.message}") from None
+            if declined is not None:
+                said = shorten(one_line(declined), 500)
+                raise self._still_failing(blocker, f"and the model would change nothing: {said}")
+        if checked.tree == self.opened.project.repo.tree_id(self.parent):
+            raise UnusableReply("Once repaired and formatted, the reply changes nothing.")
+        return checked
+
+    def _still_failing(self, blocker: Blocker, ending: str) -> _StillFailing:
+        message, advice = f"{blocker.summary} {ending}", ""
+        if blocker.gate in ("lint", "test"):
+            self.gates.worktree.reset(self.parent)
+            tree = self.opened.project.repo.tree_id(self.parent)
+            before = self.gates.check_commit(self.parent, tree).blocker
+            if before and before.gate == blocker.gate:
+                message += " It also fails without this task's change."
+                advice = "Get the checks passing first: `plan-to-pr doctor --run-checks`."
+        return _StillFailing(message, advice, blocker.log)
+
+    def _message(self, body: str) -> str:
+        template = self.opened.project.config.commit_subject
+        return commit_message(template, self.opened.plan.id, self.ticket, self.task, body)
+
+    def _commit(self, checked: Checked, evidence: TaskRecord, since: str | None = None) -> None:
+        repo, ledger, record = self.opened.project.repo, self.opened.ledger, self._record
+        before = record.task(self.task.id)
+        evidence.attempt, evidence.hint = before.attempt, before.hint
+        evidence.checked_tree, evidence.verdicts = checked.tree, checked.verdicts
+        evidence.files = repo.changed_paths(since or self.parent, checked.tree)
+        # Evidence first: after a kill, the commit is found by its trailer, but verdicts are not.
+        with ledger.change_ticket(self.ticket.id):
+            record.tasks[self.task.id] = evidence
+        message = with_trailers(checked.message, self.opened.plan.id, self.task.id)
+        commit = repo.store_commit(checked.tree, [self.parent], message)
+        move_branch(repo, record.branch, commit, self.parent)
+        with ledger.change_ticket(self.ticket.id):
+            evidence.commit, record.head, record.failure = commit, commit, None
+        self.gates.announce(f"committed {commit[:7]}")
+
+    def _record_no_change(self, reason: str) -> None:
+        reason = shorten(one_line(redact(reason)), 500)
+        with self.opened.ledger.change_task(self.ticket.id, self.task.id) as task:
+            task.no_change = NoChange(reason=reason, task_content=self.task.fingerprint())
+            self._record.failure = None
+        self.opened.project.progress.warn(f"{self.task.id} changes nothing: {reason}")
+
+    def _record_failure(self, error: WorkFailed, tree: str) -> None:
+        diff = self.opened.project.repo.diff(self.parent, tree)
+        with self.opened.ledger.change_task(self.ticket.id, self.task.id) as task:
+            # A missing tool or a crashed model is no reason to buy good replies again.
+            task.attempt += isinstance(error, UnusableReply | _StillFailing)
+            self._record.failure = failure_of(error, self.task.id, diff)
+
+
+def failure_of(error: WorkFailed, task_id: str | None = None, diff: str = "") -> Failure:
+    return Failure(
+        task=task_id,
+        reason=redact(error.message),
+        next_step=error.next_step,
+        log=error.log if isinstance(error, CheckFailed) else "",
+        diff=shorten(redact(diff), _LONGEST_DIFF),
+    )

@@ -1,0 +1,59 @@
+"""Give a ticket its branch, or find the one that it has."""
+
+from plan_to_pr.core.errors import BranchBusy
+from plan_to_pr.core.plan import Ticket
+from plan_to_pr.core.records import Plan, TicketRecord
+from plan_to_pr.core.text import slugify
+from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.state.plan_branch import branch_prefix
+from plan_to_pr.workspace.branches import move_branch
+
+
+def branch_name(plan: Plan, ticket: Ticket) -> str:
+    return f"{branch_prefix(plan.id)}{ticket.id.lower()}-{slugify(ticket.title, 40, 'work')}"
+
+
+def open_branch(opened: OpenPlan, ticket: Ticket, base: str) -> str:
+    """Its head, which the local branch is then at."""
+    repo, records = opened.project.repo, opened.execution.tickets
+    start = _starting_point(opened, ticket, base)
+    if ticket.id not in records:
+        with opened.ledger.change():
+            name = branch_name(opened.plan, ticket)
+            records[ticket.id] = TicketRecord(
+                branch=name, base_commit=start, depends_on=ticket.depends_on
+            )
+    record = records[ticket.id]
+    local = repo.tip(record.branch)
+    # A branch that failed before its first commit starts over, to pick up a mended base.
+    starts_over = record.failure or record.depends_on != ticket.depends_on
+    if starts_over and not record.has_commits and record.base_commit != start:
+        if local == record.base_commit:
+            move_branch(repo, record.branch, start, local)
+            local = start
+        with opened.ledger.change():
+            record.base_commit, record.head = start, None
+    head = record.head or local or record.base_commit
+    if local and not repo.is_ancestor(local, head):
+        head = local
+    _require_origin_behind(opened, record, head)
+    if local != head:
+        move_branch(repo, record.branch, head, local)
+    with opened.ledger.change():
+        record.head, record.depends_on = head, ticket.depends_on
+    return head
+
+
+def _starting_point(opened: OpenPlan, ticket: Ticket, base: str) -> str:
+    parent = opened.execution.tickets.get(ticket.depends_on or "")
+    return parent.head if parent and parent.head and not parent.merged else base
+
+
+def _require_origin_behind(opened: OpenPlan, record: TicketRecord, head: str) -> None:
+    repo, branch = opened.project.repo, record.branch
+    theirs = opened.plan.destination.push and repo.resolve(f"refs/remotes/origin/{branch}")
+    if theirs and not repo.is_ancestor(theirs, head):
+        raise BranchBusy(
+            f"{branch} has diverged between this clone and origin. Both are kept.",
+            f"Merge origin/{branch} into it, then run the same command again.",
+        )

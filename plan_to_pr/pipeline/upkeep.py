@@ -1,0 +1,66 @@
+"""`clean` and `restore`."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from plan_to_pr.core.errors import TryLater
+from plan_to_pr.pipeline.project import Project
+from plan_to_pr.pipeline.report import report_all
+from plan_to_pr.state.folder import APPROVAL, PLAN, PLAN_PAGE, PlanFolder
+from plan_to_pr.state.plan_branch import PlanBranch
+from plan_to_pr.workspace.worktree import remove_worktree, worktrees_folder
+
+
+@dataclass
+class Cleaned:
+    removed: list[str] = field(default_factory=list)
+    # Plans whose worktrees stay, since they are unfinished or running.
+    kept: list[str] = field(default_factory=list)
+
+
+def clean(project: Project, everything: bool, only: str | None = None) -> Cleaned:
+    """Never a branch, a plan or its journal. `everything` adds drafts that never became a plan."""
+    finished = ("in review", "done", "rejected")
+    unfinished = {report.id for report in report_all(project) if report.state not in finished}
+    worktrees = {path.name: path for path in sorted(worktrees_folder(project.repo).glob("*"))}
+    drafts = {
+        folder.id: folder.path
+        for folder in project.plans.folders()
+        if everything and not folder.has(PLAN) and not (folder.path / PLAN_PAGE).exists()
+    }
+    cleaned = Cleaned()
+    for plan_id in [name for name in {**worktrees, **drafts} if only in (None, name)]:
+        with suppress(TryLater), project.plans.locked(plan_id):
+            if everything or plan_id not in unfinished:
+                for path in sorted(worktrees[plan_id].glob("*")) if plan_id in worktrees else []:
+                    remove_worktree(project.repo, path)
+                    cleaned.removed.append(str(path))
+                if plan_id in worktrees:
+                    worktrees[plan_id].rmdir()
+                if plan_id in drafts and not (drafts[plan_id] / PLAN.name).exists():
+                    shutil.rmtree(drafts[plan_id])
+                    cleaned.removed.append(str(drafts[plan_id]))
+                continue
+        cleaned.kept.append(plan_id)
+    with suppress(OSError):
+        worktrees_folder(project.repo).rmdir()
+    return cleaned
+
+
+def restore(project: Project, folder: PlanFolder, name: str | None, everything: bool) -> list[str]:
+    """By default what is damaged or missing, though never a deleted approval."""
+    branch = PlanBranch(project.repo, folder)
+    with project.plans.locked(folder.id):
+        project.plans.ignore_self()
+        if name:
+            named = name.replace("\\", "/").rpartition(f"{folder.id}/")[2]
+            return [named] if branch.restore(named) else []
+        restored = branch.restore_missing()
+        for file in branch.differing() if everything else branch.damaged():
+            if file == APPROVAL.name and everything and branch.saved(file) is None:
+                folder.remove(APPROVAL)
+            else:
+                branch.restore(file)
+            restored.append(file)
+        return restored
