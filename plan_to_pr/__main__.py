@@ -1,0 +1,3 @@
+from plan_to_pr.cli.app import main
+
+main()

@@ -1,0 +1,224 @@
+"""The commands and their flags. The work is imported late, so that `--help` is quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+app = typer.Typer(
+    name="plan-to-pr",
+    help="One sentence in; a plan, an approval gate, tickets and one small draft PR a ticket out.",
+    epilog='Start with `plan-to-pr demo`, or with `plan-to-pr plan "REQUEST"` in your repository.',
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+Repo = Annotated[
+    Path | None,
+    Option("--repo", metavar="DIR", help="The repository. Default: the one you are in."),
+]
+PlanId = Annotated[
+    str | None, Option("--plan", metavar="ID", help="The plan. Default: the newest made here.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document on stdout.")]
+
+
+def _run(context: typer.Context) -> None:
+    """Hand the command's flags, with the shared ones given before it, to its action."""
+    from plan_to_pr.cli.invocation import invoke
+
+    shared: dict[str, Any] = context.obj
+    own = dict(context.params)
+    flags = {name: own.pop(name, None) or shared[name] for name in shared}
+    raise typer.Exit(invoke(context.info_name or "", own, **flags))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"plan-to-pr {version('plan-to-pr')}")
+        raise typer.Exit
+
+
+@app.callback()
+def shared_flags(
+    context: typer.Context,
+    repo: Repo = None,
+    plan_id: PlanId = None,
+    as_json: Json = False,
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    context.obj = {"repo": repo, "plan_id": plan_id, "as_json": as_json}
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    folder: Annotated[
+        Path | None,
+        Option("--dir", metavar="DIR", help="Where to put it. Default: a scratch folder."),
+    ] = None,
+    live: Annotated[bool, Option("--live", help="Use your model, not recorded replies.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Run all four phases on a bundled sample project. Needs no key."""
+    _run(context)
+
+
+@app.command()
+def init(context: typer.Context, repo: Repo = None, as_json: Json = False) -> None:
+    """Write a commented config from what the repository shows."""
+    _run(context)
+
+
+@app.command()
+def doctor(
+    context: typer.Context,
+    run_checks: Annotated[
+        bool, Option("--run-checks", help="Also run setup, test and lint on the base.")
+    ] = False,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Check keys, access and commands, without a model call."""
+    _run(context)
+
+
+@app.command()
+def plan(
+    context: typer.Context,
+    request: Annotated[str | None, Argument(help="What you want, in quotes.")] = None,
+    file: Annotated[
+        Path | None, Option("--file", metavar="FILE", help="Read the request here; - is stdin.")
+    ] = None,
+    base: Annotated[str | None, Option(metavar="BRANCH", help="The branch to build on.")] = None,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Turn a request into a plan of tickets and tasks."""
+    _run(context)
+
+
+@app.command()
+def revise(
+    context: typer.Context,
+    feedback: Annotated[str, Argument(help="What should change, in quotes.")],
+    plan_id: PlanId = None,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Change the plan. Finished tasks are kept."""
+    _run(context)
+
+
+@app.command()
+def show(
+    context: typer.Context, plan_id: PlanId = None, repo: Repo = None, as_json: Json = False
+) -> None:
+    """Show one plan in full, with any failed diff and log."""
+    _run(context)
+
+
+@app.command()
+def status(
+    context: typer.Context, plan_id: PlanId = None, repo: Repo = None, as_json: Json = False
+) -> None:
+    """Show the progress, links and cost of all plans."""
+    _run(context)
+
+
+@app.command()
+def approve(
+    context: typer.Context,
+    yes: Annotated[bool, Option("--yes", "-y", help="Approve without being asked.")] = False,
+    plan_id: PlanId = None,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Review the plan, and record your decision."""
+    _run(context)
+
+
+@app.command()
+def reject(
+    context: typer.Context,
+    reason: Annotated[str, Option(metavar="TEXT", help="Why; it is kept with the decision.")],
+    plan_id: PlanId = None,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Record that the plan must not be carried out."""
+    _run(context)
+
+
+@app.command()
+def ticket(
+    context: typer.Context, plan_id: PlanId = None, repo: Repo = None, as_json: Json = False
+) -> None:
+    """File the approved plan's tickets on the board."""
+    _run(context)
+
+
+@app.command()
+def execute(
+    context: typer.Context,
+    tickets: Annotated[
+        list[str] | None, Option("--ticket", metavar="T", help="Only this ticket; repeatable.")
+    ] = None,
+    jobs: Annotated[int, Option(min=1, metavar="N", help="Tickets to work on at once.")] = 4,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only list the steps.")] = False,
+    hint: Annotated[str | None, Option(metavar="TEXT", help="Advice for the failed task.")] = None,
+    accept: Annotated[
+        str | None, Option(metavar="TASK", help="Take your commit on the branch as this task.")
+    ] = None,
+    plan_id: PlanId = None,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Make the branches, commits and draft PRs. Run it again to resume."""
+    _run(context)
+
+
+@app.command()
+def restore(
+    context: typer.Context,
+    file: Annotated[str | None, Argument(help="Default: what is damaged or missing.")] = None,
+    everything: Annotated[bool, Option("--all", help="Every file that differs.")] = False,
+    plan_id: PlanId = None,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Take a plan's state files back from its plan branch."""
+    _run(context)
+
+
+@app.command()
+def clean(
+    context: typer.Context,
+    everything: Annotated[
+        bool, Option("--all", help="Also unfinished plans' worktrees, and failed drafts.")
+    ] = False,
+    plan_id: PlanId = None,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Remove finished plans' worktrees. Branches and plans stay."""
+    _run(context)
+
+
+def main() -> None:
+    if "--json" not in sys.argv:
+        app(prog_name="plan-to-pr")
+    try:
+        sys.exit(app(prog_name="plan-to-pr", standalone_mode=False))
+    except typer.TyperException as error:
+        from plan_to_pr.cli.invocation import refuse_flags
+
+        sys.exit(refuse_flags(error.format_message()))

@@ -1,0 +1,68 @@
+"""The commands that set a repository up and keep it tidy."""
+
+from plan_to_pr.cli import views
+from plan_to_pr.cli.session import Session
+from plan_to_pr.core.errors import TryLater, UsageError
+from plan_to_pr.core.text import count
+from plan_to_pr.pipeline import upkeep
+from plan_to_pr.pipeline.doctor import examine
+from plan_to_pr.pipeline.init import write_config
+
+_COLOURS = {"ok": "green", "problem": "red", "outage": "red", "unchecked": "yellow"}
+_PLAN = 'Run `plan-to-pr plan "REQUEST"`.'
+
+
+def init(session: Session) -> None:
+    out, result = session.output, write_config(session.project)
+    out.add(config=result.path, written=result.written, detected=result.commands.listed())
+    path = views.near(result.path)
+    out.say(f"Wrote {path}." if result.written else f"{path} exists, and is left as it is.")
+    for name, command in result.commands.listed().items():
+        views.fact(out, f"Found {name}", command)
+    if result.written and not result.commands.test:
+        out.say("No test command was found. Set checks.test there, or the code goes untested.")
+    out.next_step = "Run `plan-to-pr doctor`."
+
+
+def doctor(session: Session, run_checks: bool) -> None:
+    out, findings = session.output, list(examine(session.project, run_checks))
+    out.add(checks=findings)
+    for finding in findings:
+        first, _, rest = finding.detail.partition("\n")
+        result = (f"{finding.result:<10}", _COLOURS[finding.result])
+        out.say(result, (f"{finding.name:<9} ", "bold"), first)
+        for text in filter(None, (rest, finding.next_step)):
+            out.say((text, "dim"), indent=20)
+    out.next_step = _PLAN
+    if bad := [finding for finding in findings if finding.result in ("problem", "outage")]:
+        kind = UsageError if any(finding.result == "problem" for finding in bad) else TryLater
+        names = ", ".join(dict.fromkeys(finding.name for finding in bad))
+        raise kind(f"{count(len(bad), 'check')} failed: {names}.", bad[0].next_step)
+
+
+def restore(session: Session, file: str | None, everything: bool) -> None:
+    out, restored = (
+        session.output,
+        upkeep.restore(session.project, session.folder, file, everything),
+    )
+    out.add(restored=restored)
+    for name in restored:
+        replaced = session.folder.path / f"{name}.replaced"
+        kept = f" What was there is kept as {replaced.name}." if replaced.exists() else ""
+        out.say(f"Restored {name}.{kept}")
+    if not restored:
+        out.say("There is nothing to restore.")
+    out.next_step = f"Run `plan-to-pr status --plan {session.folder.id}`."
+
+
+def clean(session: Session, everything: bool) -> None:
+    only = session.folder.id if session.plan_id else None
+    out, cleaned = session.output, upkeep.clean(session.project, everything, only)
+    out.add(removed=cleaned.removed, kept=cleaned.kept)
+    for path in cleaned.removed:
+        out.say(f"Removed {views.near(path)}")
+    for plan_id in cleaned.kept:
+        out.say(f"Kept the worktrees of {plan_id}: it is unfinished or running.")
+    if not cleaned.removed:
+        out.say("Nothing was removed.")
+    out.next_step = "Run `plan-to-pr status`." if cleaned.kept else _PLAN
