@@ -1,6 +1,8 @@
 """The commands and their flags. The work is imported late, so that `--help` is quick."""
 
+import json
 import sys
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,11 +39,18 @@ def _run(context: typer.Context) -> None:
     raise typer.Exit(invoke(context.info_name or "", own, **flags))
 
 
+def _wants_json() -> bool:
+    """Known before the flags are parsed, since they may not parse."""
+    flags = takewhile(lambda word: word != "--", sys.argv[1:])
+    return any(word.partition("=")[0] == "--json" for word in flags)
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        typer.echo(f"plan-to-pr {version('plan-to-pr')}")
+        number = version("plan-to-pr")
+        typer.echo(json.dumps({"version": number}) if _wants_json() else f"plan-to-pr {number}")
         raise typer.Exit
 
 
@@ -214,7 +223,7 @@ def clean(
 
 
 def main() -> None:
-    if "--json" not in sys.argv:
+    if not _wants_json():
         app(prog_name="plan-to-pr")
     try:
         sys.exit(app(prog_name="plan-to-pr", standalone_mode=False))

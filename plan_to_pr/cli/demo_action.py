@@ -1,5 +1,6 @@
 """`demo`: the real commands, one after another, on the sample project."""
 
+import shlex
 from pathlib import Path
 
 from plan_to_pr.cli import plan_actions
@@ -15,9 +16,10 @@ def demo(session: Session, folder: str | None, live: bool) -> None:
     out = session.output
     settings = _users_settings(session) if live else None
     session.project = demo_project(Path(folder) if folder else None, out.progress, settings)
-    out.repo = session.project.repo.root
+    out.repo = out.anchor = session.project.repo.root
     out.add(dir=out.repo, replayed=not live)
     out.say(f"The sample project, a small task API, is in {out.repo}")
+    out.say("The paths below are inside it.")
     if not live:
         out.progress.note(
             "This replays recorded, model-written replies, so it needs no key and calls no model. "
@@ -41,10 +43,13 @@ def demo(session: Session, folder: str | None, live: bool) -> None:
     plan_actions.execute(session)
     # The scratch folder can then be deleted without leaving anything in the cache.
     upkeep.clean(session.project, everything=True)
+    first = session.report().tickets[0]
+    page = f"a PR description with `cat {shlex.quote(first.pr_url)}` and " if first.pr_url else ""
+    where = shlex.quote(str(out.repo))
+    out.repo = None
     out.next_step = (
-        "Read the PR descriptions above, and the code with "
-        f"`git log -p main..{session.report().tickets[0].branch}`. "
-        "Then run plan-to-pr doctor in your own repository."
+        f"Read {page}the code with `git -C {where} log -p main..{first.branch}`. "
+        "Then run `plan-to-pr doctor` in your own repository."
     )
 
 

@@ -3,13 +3,15 @@
 import threading
 import time
 from dataclasses import dataclass, field
+from typing import cast
 
 from rich.console import Console
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.table import Table
+from rich.text import Text
 
-from plan_to_pr.cli.terminal import styled, write
+from plan_to_pr.cli.terminal import WIDEST, styled, write
 from plan_to_pr.core.spend import Spend
 from plan_to_pr.core.text import count, one_line
 
@@ -54,6 +56,7 @@ class TerminalProgress:
         with self._lock:
             if self._live:
                 self._live.stop()
+                self._console.print()
             self._live, self._rows = None, {}
 
     def note(self, text: str) -> None:
@@ -83,7 +86,7 @@ class TerminalProgress:
         with self._lock:
             if text not in self._said:
                 self._said.add(text)
-                write(self._console, styled(label, text))
+                write(self._console, styled(label, text), hang=len(label[0]))
 
     def _show(self, subject: str, row: _Row) -> None:
         if self._closed:
@@ -101,15 +104,15 @@ class TerminalProgress:
             self._live.start(refresh=True)
 
     def _table(self) -> Table:
-        table = Table.grid(padding=(0, 1), expand=True)
-        table.width = min(self._console.width, 100)
-        for ratio in (None, None, 1, None, None):
+        table = Table.grid(padding=(0, 2), expand=True)
+        table.width = min(self._console.width, WIDEST)
+        for ratio in (None, 1, None, None):
             table.add_column(no_wrap=True, ratio=ratio)
         for subject, row in list(self._rows.items()):
             mark = styled(("✓", "green") if row.ok else ("✗", "red"))
+            spinning = cast(Text, self._spinner.render(time.monotonic()))
             table.add_row(
-                mark if row.ended else self._spinner,
-                styled((subject, "bold")),
+                (mark if row.ended else spinning) + styled(" ", (subject, "bold")),
                 styled(row.doing()),
                 styled((row.elapsed(), "dim")),
                 styled((row.cost, "dim")),

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import shlex
 import sys
@@ -23,16 +24,21 @@ class Output:
                 stream.reconfigure(errors="replace")
         self.repo = repo
         self.next_step = ""
+        # What the paths in the text are relative to; by default the current folder.
+        self.anchor: Path | None = None
         self._as_json = as_json
         self._document: dict[str, Any] = {}
         self._errors = new_console(stderr=True)
         self._console = None if as_json else new_console(stderr=False)
         self.progress = TerminalProgress(self._errors)
 
-    def say(self, *parts: Part, indent: int = 0, wrap: bool = False) -> None:
+    def say(self, *parts: Part, indent: int = 0, hang: int | None = 0) -> None:
         if self._console:
             self.progress.settle()
-            write(self._console, styled(*parts), indent, wrap)
+            write(self._console, styled(*parts), indent, hang)
+
+    def near(self, path: Path | str) -> str:
+        return str(path).removeprefix(f"{self.anchor or Path.cwd()}{os.sep}")
 
     def add(self, **fields: Any) -> None:
         self._document |= fields
@@ -49,17 +55,18 @@ class Output:
 
     def close(self, error: PlanToPrError | None = None) -> int:
         code = error.exit_code if error else ExitCode.DONE
-        next_step = self._with_repo((error.next_step if error else "") or self.next_step)
+        next_step = (error.next_step if error else "") or self.next_step
+        next_step = self._with_repo(redact(next_step or "Run `plan-to-pr doctor`."))
         message = redact(error.message) if error else None
         if message:
-            write(self._errors, styled(("Error: ", "bold red"), message))
+            write(self._errors, styled(("Error: ", "bold red"), message), hang=7)
         console = self._errors if error else self._console
-        if console and next_step:
+        if console:
             line = styled(("Next: ", "bold"), next_step)
             line.highlight_regex("`[^`]+`", "cyan")
             if not error:
                 console.print()
-            write(console, line)
+            write(console, line, hang=6)
         if self._as_json:
             head = {"ok": not error, "exit_code": code, "error": message, "next": next_step}
             document = to_jsonable_python({**head, **self._document})
@@ -71,5 +78,7 @@ class Output:
         if self.repo is None:
             return text
         where = shlex.quote(str(self.repo))
-        text = re.sub(r"`plan-to-pr (?!demo)[^`]*(?=`)", lambda m: f"{m[0]} --repo {where}", text)
+        text = re.sub(
+            r"`plan-to-pr (?!demo|--help)[^`]*(?=`)", lambda m: f"{m[0]} --repo {where}", text
+        )
         return re.sub(r"`git (?!config --global)", lambda _: f"`git -C {where} ", text)

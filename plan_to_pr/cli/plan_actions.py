@@ -21,7 +21,7 @@ def plan(session: Session, request: str | None, file: str | None, base: str | No
             "Give the request either in quotes or with --file.",
             'Run `plan-to-pr plan "REQUEST"` or `plan-to-pr plan --file FILE`.',
         )
-    text = read_request(Path(file)) if file else request or ""
+    text = read_request(Path(file)) if file is not None else request or ""
     session.folder = planning.make_plan(session.project, text, base)
     views.show_plan(session.output, session.report())
 
@@ -126,7 +126,7 @@ def _list_steps(session: Session, steps: list[str]) -> None:
         ("A dry run: nothing is done." if steps else "Nothing is left to do.", "bold")
     )
     for number, step in enumerate(steps, start=1):
-        session.output.say((f"{number:>3}. ", "dim"), step)
+        session.output.say((f"{number:>3}. ", "dim"), step, hang=5)
 
 
 def _ask_and_decide(session: Session, opened: OpenPlan) -> bool:
@@ -143,6 +143,7 @@ def _ask_and_decide(session: Session, opened: OpenPlan) -> bool:
             return True
         if answer in ("n", "no", "not now"):
             return False
+        out.say("Type a to approve, r to reject, or n to decide later.")
 
 
 def _say_decision(session: Session) -> None:

@@ -15,7 +15,7 @@ _PLAN = 'Run `plan-to-pr plan "REQUEST"`.'
 def init(session: Session) -> None:
     out, result = session.output, write_config(session.project)
     out.add(config=result.path, written=result.written, detected=result.commands.listed())
-    path = views.near(result.path)
+    path = out.near(result.path)
     out.say(f"Wrote {path}." if result.written else f"{path} exists, and is left as it is.")
     for name, command in result.commands.listed().items():
         views.fact(out, f"Found {name}", command)
@@ -30,9 +30,11 @@ def doctor(session: Session, run_checks: bool) -> None:
     for finding in findings:
         first, _, rest = finding.detail.partition("\n")
         result = (f"{finding.result:<10}", _COLOURS[finding.result])
-        out.say(result, (f"{finding.name:<9} ", "bold"), first)
-        for text in filter(None, (rest, finding.next_step)):
-            out.say((text, "dim"), indent=20)
+        out.say(result, (f"{finding.name:<9} ", "bold"), first, hang=20)
+        if rest:
+            out.say((rest, "dim"), indent=20, hang=None)
+        if finding.next_step:
+            out.say((finding.next_step, "dim"), indent=20)
     out.next_step = _PLAN
     if bad := [finding for finding in findings if finding.result in ("problem", "outage")]:
         kind = UsageError if any(finding.result == "problem" for finding in bad) else TryLater
@@ -60,7 +62,7 @@ def clean(session: Session, everything: bool) -> None:
     out, cleaned = session.output, upkeep.clean(session.project, everything, only)
     out.add(removed=cleaned.removed, kept=cleaned.kept)
     for path in cleaned.removed:
-        out.say(f"Removed {views.near(path)}")
+        out.say(f"Removed {out.near(path)}")
     for plan_id in cleaned.kept:
         out.say(f"Kept the worktrees of {plan_id}: it is unfinished or running.")
     if not cleaned.removed:

@@ -1,8 +1,5 @@
 """Plans and their progress, as people read them in a terminal."""
 
-import os
-from pathlib import Path
-
 from plan_to_pr.cli.output import Output
 from plan_to_pr.core.config import BudgetConfig
 from plan_to_pr.core.records import Failure
@@ -22,19 +19,19 @@ _BOXES = {"to do": "[ ]", "failed": "[!]", "done": "[x]", "no change": "[-]"}
 def show_plan(out: Output, plan: PlanReport) -> None:
     """In full."""
     _heading(out, plan)
-    out.say(("Request: ", "dim"), plan.request, wrap=True)
-    out.say(plan.summary, wrap=True)
+    out.say(("Request: ", "dim"), plan.request, hang=9)
+    out.say(plan.summary)
     if plan.assumptions:
         out.say()
         out.say(("Assumptions", "bold"))
         for assumption in plan.assumptions:
-            out.say(f"- {assumption}", indent=2, wrap=True)
+            out.say(f"- {assumption}", indent=2, hang=2)
     for ticket in plan.tickets:
         out.say()
         _ticket_line(out, plan, ticket, indent=0)
-        out.say(ticket.description, indent=2, wrap=True)
+        out.say(ticket.description, indent=2)
         for number, criterion in enumerate(ticket.acceptance_criteria, start=1):
-            out.say((f"{number}. ", "dim"), criterion, indent=2, wrap=True)
+            out.say((f"{number}. ", "dim"), criterion, indent=2, hang=3)
         for task in ticket.tasks:
             _task(out, task)
         _links(out, ticket, indent=2)
@@ -43,7 +40,7 @@ def show_plan(out: Output, plan: PlanReport) -> None:
     out.say()
     fact(out, "Base", plan.base)
     fact(out, "Destination", plan.destination.describe())
-    fact(out, "Plan page", near(plan.folder / PLAN_PAGE))
+    fact(out, "Plan page", out.near(plan.folder / PLAN_PAGE))
     _decision(out, plan)
     fact(out, "Spent", plan.spend.describe())
 
@@ -62,11 +59,11 @@ def show_progress(out: Output, plan: PlanReport) -> None:
 
 def show_review(out: Output, plan: PlanReport, review: Review, budget: BudgetConfig) -> None:
     for name, command in review.commands.listed().items():
-        fact(out, name.capitalize(), command)
+        fact(out, name.capitalize(), f"`{command}`")
     if not review.commands.test:
         fact(out, "Test", "no command is set or detected, so the code will go untested")
     if review.commands.listed():
-        fact(out, "", "These run the model's code on this machine: no keys, but no sandbox.")
+        fact(out, "", "The model's code runs on this machine: no keys, but no sandbox.")
     left = max(0, budget.max_calls - plan.spend.calls)
     fact(
         out,
@@ -87,20 +84,15 @@ def show_changes(out: Output, heading: str, changes: list[str]) -> None:
         out.say()
         out.say((heading, "bold yellow"))
     for change in changes:
-        out.say(f"- {change}", indent=2, wrap=True)
+        out.say(f"- {change}", indent=2, hang=2)
 
 
 def fact(out: Output, label: str, text: str, indent: int = 0) -> None:
-    out.say((f"{label:<13}", "dim"), text, indent=indent)
+    out.say((f"{label:<13}", "dim"), text, indent=indent, hang=13)
 
 
 def state_label(state: str) -> tuple[str, str]:
     return f"[{state}]", _COLOURS.get(state, "dim")
-
-
-def near(path: Path | str) -> str:
-    """Relative when it is under the current folder."""
-    return str(path).removeprefix(f"{Path.cwd()}{os.sep}")
 
 
 def _heading(out: Output, plan: PlanReport) -> None:
@@ -109,32 +101,34 @@ def _heading(out: Output, plan: PlanReport) -> None:
 
 def _ticket_line(out: Output, plan: PlanReport, ticket: TicketReport, indent: int) -> None:
     finished = sum(task.state in ("done", "no change") for task in ticket.tasks)
-    notes = [f"{finished} of {count(len(ticket.tasks), 'task')}"]
+    size = count(len(ticket.tasks), "task")
+    notes = [size if ticket.state == "to do" else f"{finished} of {size}"]
     if parent := next((other for other in plan.tickets if other.id == ticket.depends_on), None):
         waits = parent.state not in ("in review", "done") and plan.state == "failed"
         notes.append(f"{'waits for' if waits else 'builds on'} {parent.id}")
     title = (f"{ticket.id}  {ticket.title}", "" if indent else "bold")
-    out.say(title, "  ", state_label(ticket.state), (f"  {', '.join(notes)}", "dim"), indent=indent)
+    standing = ("  ", state_label(ticket.state), (f"  {', '.join(notes)}", "dim"))
+    out.say(title, *standing, indent=indent, hang=len(ticket.id) + 2)
 
 
 def _task(out: Output, task: TaskReport) -> None:
     box = (_BOXES[task.state], _COLOURS.get(task.state, "dim"))
     result = task.commit[:7] if task.commit else "no change" if task.state == "no change" else ""
-    out.say(box, (f" {task.id} {task.title}", "bold"), (f"  {result}", "dim"), indent=2)
+    out.say(box, (f" {task.id} {task.title}", "bold"), (f"  {result}", "dim"), indent=2, hang=4)
     if task.description:
-        out.say(task.description, indent=6, wrap=True)
+        out.say(task.description, indent=6)
     for verb, paths in task.files_by_verb():
-        out.say((f"{verb} ", "dim"), (", ".join(paths), "cyan"), indent=6, wrap=True)
+        out.say((f"{verb} ", "dim"), (", ".join(paths), "cyan"), indent=6, hang=len(verb) + 1)
     if task.checks:
         results = ", ".join(f"{check.gate} {check.label()}" for check in task.checks)
-        out.say(("checks ", "dim"), results, indent=6)
+        out.say(("checks ", "dim"), results, indent=6, hang=7)
 
 
 def _links(out: Output, ticket: TicketReport, indent: int) -> None:
     links = {"branch": ticket.branch, "ticket": ticket.ticket_url, "PR": ticket.pr_url}
     for label, target in links.items():
         if target:
-            out.say((f"{label:<7}", "dim"), near(target), indent=indent)
+            out.say((f"{label:<7}", "dim"), out.near(target), indent=indent, hang=None)
 
 
 def _failure(out: Output, failure: Failure, full: bool) -> None:
@@ -142,11 +136,12 @@ def _failure(out: Output, failure: Failure, full: bool) -> None:
     out.say((f"{failure.task or 'It'} failed: ", "red"), failure.reason, indent=indent)
     if failure.log:
         lines = failure.log.split("\n")
-        out.say(("\n".join(lines if full else lines[-8:]), "dim"), indent=indent + 2)
+        out.say(("\n".join(lines if full else lines[-8:]), "dim"), indent=indent + 2, hang=None)
     if failure.diff and full:
         out.say(("The change that was not committed:", "red"), indent=indent)
         for line in failure.diff.split("\n"):
-            out.say((line, {"+": "green", "-": "red"}.get(line[:1], "dim")), indent=indent + 2)
+            colour = {"+": "green", "-": "red"}.get(line[:1], "dim")
+            out.say((line, colour), indent=indent + 2, hang=None)
     if failure.next_step and full:
         out.say(failure.next_step, indent=indent)
 
