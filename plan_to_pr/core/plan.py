@@ -104,10 +104,11 @@ class PlanContent(BaseModel):
         return [ticket.id for ticket in self.tickets] + [task.id for _, task in self.tasks()]
 
     def ancestors(self, ticket: Ticket) -> list[Ticket]:
-        """Parent first. The plan must be free of cycles."""
+        """Parent first. It ends early where a hand edit has left a circle or a missing parent."""
+        others = {other.id: other for other in self.tickets if other.id != ticket.id}
         found = []
-        while ticket.depends_on:
-            ticket = self.ticket(ticket.depends_on)
+        while ticket.depends_on in others:
+            ticket = others.pop(ticket.depends_on)
             found.append(ticket)
         return found
 

@@ -1,5 +1,6 @@
 """Phase 4: branches, commits and draft PRs."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -34,7 +35,7 @@ def execute(opened: OpenPlan, options: ExecuteOptions) -> None:
     require_approval(project, opened.folder, opened.plan)
     project.repo.identity()
     base = opened.meet_base()
-    tickets, accepted = _selected(opened, options.tickets), _accepted_task(opened, options.accept)
+    tickets, accepted = _selected(opened, options.tickets), _accepted_task(opened, options)
     prompter = cache(partial(Prompter, project, opened.ledger))
     commands = resolve_commands(project.config.checks, project.repo, base)
     if any(task.id != accepted for ticket in tickets for task in execution.unfinished(ticket)):
@@ -80,22 +81,27 @@ def dry_run(opened: OpenPlan, options: ExecuteOptions) -> list[str]:
         for ticket in opened.plan.tickets
         if not filed or ticket.id not in filed.tickets
     ]
-    chosen = _selected(opened, options.tickets)
+    chosen, accepted = _selected(opened, options.tickets), _accepted_task(opened, options)
     for ticket in sorted(chosen, key=lambda ticket: len(opened.plan.ancestors(ticket))):
-        steps += [f"{ticket.id}: {step}" for step in _ticket_steps(opened, ticket, test)]
+        steps += [f"{ticket.id}: {step}" for step in _ticket_steps(opened, ticket, test, accepted)]
     return steps
 
 
-def _ticket_steps(opened: OpenPlan, ticket: Ticket, test: str) -> Iterator[str]:
+def _ticket_steps(
+    opened: OpenPlan, ticket: Ticket, test: str, accepted: str | None
+) -> Iterator[str]:
     plan, execution = opened.plan, opened.execution
     record, left = execution.tickets.get(ticket.id), execution.unfinished(ticket)
     if not (record and record.head):
         name = record.branch if record else branch_name(plan, ticket)
         yield f"create {name} from {ticket.depends_on or plan.base}"
-    if execution.expected_calls(ticket) > len(left):
+    checking = f"run `{test}`" if test else "run no tests"
+    to_write = [task for task in left if task.id != accepted]
+    if to_write != left:
+        yield f"take your commit as {accepted}, {checking}"
+    if to_write and execution.expected_calls(ticket) > len(left):
         yield "choose the files to show (1 model call)"
-    for task in left:
-        checking = f"run {test}" if test else "run no tests"
+    for task in to_write:
         yield f"write {task.id} {task.title} (1 model call), {checking}, commit"
     if execution.state_of(ticket) not in ("in review", "done") or left:
         yield f"{'push, and ' if plan.destination.push else ''}open or update the draft PR"
@@ -105,10 +111,10 @@ def _selected(opened: OpenPlan, names: Sequence[str]) -> list[Ticket]:
     """Started tickets come first, so that a small quota ends in whole PRs."""
     plan, execution = opened.plan, opened.execution
     by_name = {ticket.id.lower(): ticket for ticket in plan.tickets}
-    wanted = {name.strip().lower() for listed in names for name in listed.split(",")} or by_name
-    if unknown := sorted(set(wanted) - by_name.keys()):
+    wanted = _named(names) or set(by_name)
+    if unknown := sorted(wanted - by_name.keys()):
         raise UsageError(
-            f"Plan {plan.id} has no ticket {unknown[0].upper()}.",
+            f"Plan {plan.id} has no ticket {unknown[0].upper() or 'with an empty id'}.",
             f"Give --ticket one of: {', '.join(ticket.id for ticket in plan.tickets)}.",
         )
     chosen = [ticket for name, ticket in by_name.items() if name in wanted]
@@ -124,12 +130,25 @@ def _selected(opened: OpenPlan, names: Sequence[str]) -> list[Ticket]:
     return sorted(open_tickets, key=lambda ticket: ticket.id not in execution.tickets)
 
 
-def _accepted_task(opened: OpenPlan, name: str | None) -> str | None:
-    if name is None:
+def _named(lists: Sequence[str]) -> set[str]:
+    """An empty --ticket, as from an unset variable, must not come to mean every ticket."""
+    return {name for text in lists for name in re.findall(r"[^\s,;]+", text.lower()) or [""]}
+
+
+def _accepted_task(opened: OpenPlan, options: ExecuteOptions) -> str | None:
+    if (name := options.accept) is None:
         return None
-    for _, task in opened.plan.tasks():
-        if task.id.lower() == name.strip().lower():
-            return task.id
+    for ticket, task in opened.plan.tasks():
+        if task.id.lower() != name.strip().lower():
+            continue
+        if options.tickets and ticket.id.lower() not in _named(options.tickets):
+            raise UsageError(
+                f"{task.id} belongs to {ticket.id}, which --ticket leaves out.",
+                f"Add --ticket {ticket.id}, or leave --ticket out.",
+            )
+        if task not in opened.execution.unfinished(ticket):
+            opened.project.progress.note(f"{task.id} is finished, so there is nothing to accept.")
+        return task.id
     raise UsageError(
         f"Plan {opened.plan.id} has no task {name}.",
         f"Run `plan-to-pr show --plan {opened.plan.id}` to see the tasks' ids.",

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
+from pathlib import PurePosixPath
 
 from plan_to_pr.core.paths import file_name, path_problem, write_problem
 from plan_to_pr.core.plan import PlanContent, Task, Ticket
@@ -42,12 +43,22 @@ def plan_warnings(plan: PlanContent) -> list[str]:
         for _, task in plan.tasks()
         for path in task.written
         if _WORKFLOW.fullmatch(path)
-    ]
+    ] + list(_rival_files(plan))
 
 
 def as_list(problems: list[str]) -> str:
     more = [f"and {len(problems) - _MOST_SHOWN} more"] if len(problems) > _MOST_SHOWN else []
     return "\n".join(f"- {problem}" for problem in [*problems[:_MOST_SHOWN], *more])
+
+
+def _rival_files(plan: PlanContent) -> Iterator[str]:
+    makers: dict[str, Ticket] = {}
+    for ticket, task in plan.tasks():
+        for path in task.create:
+            first = makers.setdefault(path, ticket)
+            stacked = first in plan.ancestors(ticket) or ticket in plan.ancestors(first)
+            if first is not ticket and not stacked:
+                yield f"{first.id} and {ticket.id} both create {path}, so their PRs may conflict."
 
 
 def _structure(plan: PlanContent, retired: Collection[str]) -> Iterator[str]:
@@ -116,11 +127,21 @@ def _task_files(plan: PlanContent, ticket: Ticket, task: Task, present: set[str]
     for path in dict.fromkeys([*task.written, *task.uses]):
         if problem := write_problem(path) if path in task.written else path_problem(path):
             yield f"{task.id}: {path} {problem}"
-        elif path in present or path in task.create:
+        elif path in present:
             continue
+        elif path in task.create:
+            if obstacle := _in_the_way(path, present - set(task.delete)):
+                yield f"{task.id} cannot create {path}: {obstacle}"
         # Some languages import a folder.
         elif path in task.written or not any(p.startswith(f"{path}/") for p in present):
             yield f"{task.id} needs {path}, which {_why_absent(plan, ticket, path, present)}"
+
+
+def _in_the_way(path: str, present: set[str]) -> str | None:
+    if any(other.startswith(f"{path}/") for other in present):
+        return "it is a folder; name the files in it"
+    files = (str(folder) for folder in PurePosixPath(path).parents if str(folder) in present)
+    return next((f"{file} is a file, not a folder" for file in files), None)
 
 
 def _why_absent(plan: PlanContent, ticket: Ticket, path: str, present: set[str]) -> str:

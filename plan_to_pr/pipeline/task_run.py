@@ -10,6 +10,7 @@ from plan_to_pr.core.records import Failure, NoChange, TaskRecord, TicketRecord
 from plan_to_pr.core.secrets import redact
 from plan_to_pr.core.text import count, one_line, shorten
 from plan_to_pr.gates.runner import Blocker, Checked, GateRunner
+from plan_to_pr.pipeline.approval import require_approval
 from plan_to_pr.pipeline.coding import Coder
 from plan_to_pr.pipeline.commit_message import commit_message, with_trailers
 from plan_to_pr.pipeline.draft import Draft
@@ -53,6 +54,7 @@ class TaskRun:
         )
         coder = Coder(self.opened, prompter, self.ticket, draft, siblings, self.gates.commands)
         try:
+            self._require_approval()
             self.gates.announce("writing code")
             if (reason := coder.write()) is not None:
                 self._record_no_change(reason)
@@ -88,9 +90,14 @@ class TaskRun:
         ours = [commit.sha for commit in commits if TASK_TRAILER in commit.trailers]
         self._commit(checked, TaskRecord(by_person=True), ours[-1] if ours else record.base_commit)
 
+    def _require_approval(self) -> None:
+        """Model calls and checks take minutes, in which the approval can be withdrawn."""
+        require_approval(self.opened.project, self.opened.folder, self.opened.plan)
+
     def _check_and_repair(self, coder: Coder, draft: Draft) -> Checked:
         repairs = 0
         while True:
+            self._require_approval()
             message = self._message(self.task.description)
             checked = self.gates.check_change(self.parent, draft.tree, message)
             draft.tree, blocker = checked.tree, checked.blocker
@@ -101,6 +108,7 @@ class TaskRun:
             if repairs == _MOST_REPAIRS:
                 raise self._still_failing(blocker, f"after {count(repairs, 'repair')}.")
             repairs += 1
+            self._require_approval()
             self.gates.announce(f"{blocker.summary}; repair {repairs} of {_MOST_REPAIRS}")
             try:
                 declined = coder.write(blocker)

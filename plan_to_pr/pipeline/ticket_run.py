@@ -36,6 +36,7 @@ class TicketRunner:
 
     def run(self, ticket: Ticket) -> None:
         opened, progress = self.opened, self.opened.project.progress
+        require_approval(opened.project, opened.folder, opened.plan)
         head = open_branch(opened, ticket, self.base)
         record = opened.execution.tickets[ticket.id]
         progress.spent(ticket.id, record.spend)
