@@ -43,14 +43,21 @@ def demo(session: Session, folder: str | None, live: bool) -> None:
     plan_actions.execute(session)
     # The scratch folder can then be deleted without leaving anything in the cache.
     upkeep.clean(session.project, everything=True)
-    first = session.report().tickets[0]
-    page = f"a PR description with `cat {shlex.quote(first.pr_url)}` and " if first.pr_url else ""
-    where = shlex.quote(str(out.repo))
+    _invite_a_look(session)
+
+
+def _invite_a_look(session: Session) -> None:
+    out, first = session.output, session.report().tickets[0]
+    commands = [["cd", str(out.repo)]]
+    if first.pr_url:
+        commands += [["cat", out.near(first.pr_url)], ["git", "log", "-p", f"main..{first.branch}"]]
+    out.say()
+    out.say(("To look at the result", "bold"))
+    for command in commands:
+        out.say((shlex.join(command), "cyan"), indent=2, hang=None)
+    # The next step is for the user's repository, not for the sample.
     out.repo = None
-    out.next_step = (
-        f"Read {page}the code with `git -C {where} log -p main..{first.branch}`. "
-        "Then run `plan-to-pr doctor` in your own repository."
-    )
+    out.next_step = "Run `plan-to-pr doctor` in your own repository."
 
 
 def _users_settings(session: Session) -> Settings:

@@ -48,8 +48,14 @@ class TerminalProgress:
         """Leaving the block ends the display, whatever threads are still at work."""
 
     def __exit__(self, *_: object) -> None:
-        self._closed = True
-        self.settle()
+        with self._lock:
+            self._closed = True
+            # A spinner left on the screen would say that the work goes on.
+            for row in self._rows.values():
+                if not row.ended:
+                    row.ended, row.ok, row.waiting_until = time.monotonic(), False, 0
+                    row.activity = f"stopped: {row.activity}"
+            self.settle()
 
     def settle(self) -> None:
         """Leave the rows as they are on the screen, so that other text can follow."""

@@ -13,7 +13,8 @@ from plan_to_pr.core.text import printable
 Part = str | tuple[str, str]
 WIDEST = 100
 
-_UNBROKEN = re.compile(r"(?:`[^`]{1,400}`|\[[a-z ]{1,20}\]|\S)+")
+# A word, which may hold a `command`, a [state], or a count such as "2 of 3 tasks".
+_UNBROKEN = re.compile(r"(?:\d{1,9} (?:of \d{1,9} )?)?(?:`[^`]{1,400}`|\[[a-z ]{1,20}\]|\S)+")
 
 
 def new_console(stderr: bool) -> Console:

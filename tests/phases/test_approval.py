@@ -34,12 +34,12 @@ def test_without_a_valid_approval_nothing_is_asked_or_written(world, spoil, code
     spoil(world.approved())
     before = everything_written(world)
 
-    for args in (["ticket"], ["execute", "--dry-run"], ["execute", "--accept", "T1.1"]):
+    # With no key, so that the gate is shown to come before the model is set up.
+    world.configure(model__provider="gemini")
+    for args in (["ticket"], ["execute"], ["execute", "--dry-run"]):
         result = world.run(*args, "--json", expect=code).json
         assert cause in result["error"]
         assert world.plan_id in result["next"]
-    # The gate comes before the model's key is looked for.
-    world.run("execute", env={"PLAN_TO_PR_MODEL__PROVIDER": "gemini"}, expect=code)
 
     assert everything_written(world) == before
 

@@ -35,6 +35,15 @@ def test_an_edit_made_while_the_question_is_open_is_not_approved(world):
     world.run("execute", expect=3)
 
 
+def test_a_row_that_an_error_cut_short_does_not_look_busy(world):
+    world.configure(budget__max_calls=0)
+
+    code, text = at_a_terminal(world, "plan", "Add a feature")
+
+    assert code == 6
+    assert "✗ plan  stopped: waiting for the model" in text
+
+
 def test_a_narrow_terminal_gets_live_rows_wrapped_prose_and_whole_commands(world):
     title = "A [bold]title[/bold] that runs on " + "and on " * 12 + "\x1b[2Jto its end"
     world.approved(ticket("T1", task("T1.1", create=["new.py"]), title=title))
