@@ -18,6 +18,9 @@ from plan_to_pr.core.spend import CallKey, Usage
 
 Kind = Literal["model", "board", "forge"]
 
+# The `incomplete` of a reply that reached `max_output_tokens` holds this.
+CUT_OFF = "it was cut off at the output limit (model.max_output_tokens); write less"
+
 
 @dataclass(frozen=True)
 class ModelSetup:

@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -31,6 +32,19 @@ def host_of(url: str) -> str | None:
         return urlsplit(url).hostname
     except ValueError:
         return None
+
+
+def web_address(url: str) -> str:
+    """A service's base URL, tidied. Raises `ValueError` with what it must be."""
+    url = url.strip()
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        plain = re.fullmatch(r"(?i)https?://[^\s\\@?#]+", url) and url.isprintable()
+        if plain and parts.hostname and parts.hostname.encode("idna") and parts.port != 0:
+            return url.rstrip("/")
+    raise ValueError(
+        "must be an address like https://HOST or http://HOST:PORT/v1, with no user or password"
+    )
 
 
 def is_loopback(host: str | None) -> bool:

@@ -1,27 +1,28 @@
 """One model call: the journal first, then the budget, retries and fallback models."""
 
+import json
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 import tenacity
 
 from plan_to_pr.core.config import Config
-from plan_to_pr.core.errors import PromptTooLong, QuotaExhausted, Transient, TryLater
+from plan_to_pr.core.errors import PromptTooLong, QuotaExhausted, Transient, TryLater, UsageError
 from plan_to_pr.core.limits import MAX_REPLY_BYTES
 from plan_to_pr.core.process import pause
 from plan_to_pr.core.progress import Progress
-from plan_to_pr.core.providers import Model, ModelReply, ModelRequest
+from plan_to_pr.core.providers import CUT_OFF, Model, ModelReply, ModelRequest
 from plan_to_pr.core.secrets import redact_credentials
 from plan_to_pr.core.spend import CallKey, CallRecord, Usage
 from plan_to_pr.core.text import well_formed
-from plan_to_pr.llm.budget import Budget
+from plan_to_pr.llm.budget import Budget, Quote
 from plan_to_pr.llm.pricing import ASSUMED_PRICE, cost_of, estimate_tokens
 from plan_to_pr.llm.reply import TOO_LONG
 from plan_to_pr.state.ledger import Ledger
 
-_USUAL_OUTPUT_TOKENS = 2000
 _LONGEST_WAIT_SECONDS = 300
 # A larger window is not filled: more text costs more and rarely helps.
 _LARGEST_PROMPT_TOKENS = 60_000
@@ -36,6 +37,11 @@ class Caller:
         self.enforces_schema = models[0].enforces_schema
         window = models[0].context_tokens
         self._output_tokens = config.model.max_output_tokens or min(window // 3, 32_768)
+        if self._output_tokens >= window:
+            raise UsageError(
+                f"model.max_output_tokens leaves no room for a prompt in a window of {window:,}.",
+                "Lower it, or raise model.context_tokens.",
+            )
         # Three bytes a token is on the safe side for code.
         self.prompt_bytes = 3 * min(window - self._output_tokens, _LARGEST_PROMPT_TOKENS)
         self._models = models
@@ -63,23 +69,20 @@ class Caller:
         raise self._all_exhausted()
 
     def _buy(self, model: Model, request: ModelRequest) -> CallRecord:
-        expected = Usage(
-            input_tokens=estimate_tokens(request.prompt),
-            output_tokens=min(_USUAL_OUTPUT_TOKENS, self._output_tokens),
-        )
-        likely = cost_of(expected, model, self._config.price)
-        if likely.assumed:
-            self._progress.warn(
-                f"No price is known for {model.name}, so ${ASSUMED_PRICE.input:g} in and "
-                f"${ASSUMED_PRICE.output:g} out per million tokens are assumed. Set model.price."
-            )
         subject = request.key.ticket or request.key.stage
-        with self.budget.reserve(likely.usd or 0):
+        with self.budget.reserve(self._quote(model, request)) as granted:
             started = time.monotonic()
-            reply = self._retrying(subject)(model.complete, request)
+            asked = replace(request, max_output_tokens=granted)
+            reply = self._retrying(subject)(model.complete, asked)
             record = self._record(model, request, reply, time.monotonic() - started)
+            starved = granted < request.max_output_tokens and CUT_OFF in (reply.incomplete or "")
+            if starved:
+                # It is paid for, but is no try of the model's: a rerun must not find it.
+                record.key = request.key.model_copy(update={"call": 0})
             self._ledger.store_call(record)
-        if expected.input_tokens > max(2000, 2 * record.usage.input_tokens):
+        if starved:
+            raise self.budget.out_of_money("the last reply was cut off where the money ended")
+        if estimate_tokens(request.prompt) > max(2000, 2 * record.usage.input_tokens):
             self._progress.warn(
                 "The server counted far fewer tokens than were sent, so it may be cutting prompts. "
                 "Set model.context_tokens to the window that it really has."
@@ -88,6 +91,19 @@ class Caller:
         owner = execution.tickets[request.key.ticket] if request.key.ticket else execution
         self._progress.spent(subject, owner.spend)
         return record
+
+    def _quote(self, model: Model, request: ModelRequest) -> Quote:
+        # Twice the estimate, since only the service can count the prompt's tokens.
+        sent = 2 * estimate_tokens(request.prompt + json.dumps(request.schema))
+        most, price = request.max_output_tokens, self._config.price
+        prompt = cost_of(Usage(input_tokens=sent), model, price)
+        whole = cost_of(Usage(input_tokens=sent, output_tokens=most), model, price)
+        if whole.assumed:
+            self._progress.warn(
+                f"No price is known for {model.name}, so ${ASSUMED_PRICE.input:g} in and "
+                f"${ASSUMED_PRICE.output:g} out per million tokens are assumed. Set model.price."
+            )
+        return Quote(prompt.usd or 0, ((whole.usd or 0) - (prompt.usd or 0)) / most, most)
 
     def _retrying(self, subject: str) -> tenacity.Retrying:
         def error_of(state: tenacity.RetryCallState) -> Any:

@@ -43,6 +43,8 @@ class CommandModel:
         about = {"STAGE": key.stage, "TICKET": key.ticket, "TASK": key.task}
         environment = {**os.environ, **{f"PLAN_TO_PR_{name}": v for name, v in about.items()}}
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+            # Some programs believe these sooner than their real folder.
+            environment |= {"PWD": empty, "OLDPWD": None}
             try:
                 finished = run_process(
                     self._argv,
@@ -70,7 +72,8 @@ class CommandModel:
             kind = TryLater if finished.code == _TRY_LATER_STATUS else WorkFailed
             raise kind(
                 f"model.command exited with {finished.code}: {said or 'it printed no error'}",
-                "See to what it reports, then run the same command again.",
+                "See to what it reports, then run the same command again. It runs in an empty "
+                "folder, so files among its arguments need full paths.",
             )
         return ModelReply(text, self.name)
 

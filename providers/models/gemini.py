@@ -1,18 +1,17 @@
 """Gemini, through google-genai."""
 
 import re
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time, timedelta
-from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import httpx2
 from google import genai
 from google.genai import errors, types
-from pydantic import ValidationError
 
 from plan_to_pr.core.errors import (
     PlanToPrError,
@@ -21,7 +20,7 @@ from plan_to_pr.core.errors import (
     Transient,
     UsageError,
 )
-from plan_to_pr.core.providers import Billing, ModelReply, ModelRequest, ModelSetup
+from plan_to_pr.core.providers import CUT_OFF, Billing, ModelReply, ModelRequest, ModelSetup
 from plan_to_pr.core.spend import Usage
 
 from . import http_errors
@@ -30,7 +29,7 @@ from .http_errors import brief
 DEFAULT_MODEL = "gemini-3.8-flash"
 _KEY_VARIABLES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
 _STOPPED = {
-    "MAX_TOKENS": "it was cut off at the output limit (model.max_output_tokens); write less",
+    "MAX_TOKENS": CUT_OFF,
     "CONTINUATION": "it was cut off at the service's output limit; write less",
     "RECITATION": "it repeated published text; put that part in other words",
 }
@@ -57,7 +56,11 @@ class GeminiModel:
                 "For another model, set model.provider.",
             )
         self._key = http_errors.usable_key(self._variable, setup.environment[self._variable])
-        self._url = setup.config.base_url or setup.environment.get("GOOGLE_GEMINI_BASE_URL")
+        self._url = setup.config.base_url or http_errors.url_from(
+            "GOOGLE_GEMINI_BASE_URL", setup.environment
+        )
+        self._opened: genai.Client | None = None
+        self._opening = threading.Lock()
         # The SDK only warns of a finish reason that it does not know; `_reply` refuses it.
         warnings.filterwarnings("ignore", ".* is not a valid FinishReason")
 
@@ -87,13 +90,20 @@ class GeminiModel:
             raise http_errors.unknown_model("Gemini", f"has no model {self.name}", available)
         return f"{self._variable} is accepted, and {self.name} is available"
 
-    @cached_property
+    @property
     def _client(self) -> genai.Client:
+        # One only: a second thread's client would be collected, and closed, in mid-request.
+        with self._opening:
+            self._opened = self._opened or self._open()
+            return self._opened
+
+    def _open(self) -> genai.Client:
         needs_beta = re.search(r"-(latest|preview|exp)\b", self.name)
         options = types.HttpOptions(
             base_url=self._url,
             api_version="v1beta" if needs_beta else None,
             timeout=round(self._config.timeout_seconds * 1000),
+            client_args={"trust_env": http_errors.may_use_proxy(self._url)},
         )
         return genai.Client(api_key=self._key, vertexai=False, http_options=options)
 
@@ -131,7 +141,8 @@ class GeminiModel:
             raise self._explain(error) from None
         except httpx2.HTTPError as error:
             raise http_errors.unreachable("Gemini", error, self._config.timeout_seconds) from None
-        except (errors.UnknownApiResponseError, ValidationError, ValueError):
+        except (ValueError, TypeError, AttributeError):
+            # What the SDK raises on a body that is not JSON, or has another shape.
             raise Transient("Gemini's answer was not readable.") from None
 
     def _explain(self, error: errors.APIError) -> PlanToPrError:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 import httpx2
 
 from plan_to_pr.core.errors import Transient, UsageError
+from plan_to_pr.core.remote import host_of, is_loopback, web_address
+from plan_to_pr.core.secrets import redact
 from plan_to_pr.core.text import one_line, shorten
 
 PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 529)
@@ -31,6 +33,18 @@ def unknown_model(service: str, problem: str, available: Iterable[str]) -> Usage
     return UsageError(f"{service} {problem}. Available: {names}.", "Set model.name to one of them.")
 
 
+def url_from(variable: str, environment: Mapping[str, str]) -> str | None:
+    try:
+        return web_address(environment[variable]) if environment.get(variable) else None
+    except ValueError as error:
+        raise UsageError(f"{variable} {error}.", "Correct it, or unset it.") from None
+
+
+def may_use_proxy(url: str | None) -> bool:
+    """A company's HTTP_PROXY cannot reach a server on this machine, and should not see its use."""
+    return not (url and url.lower().startswith("http:") and is_loopback(host_of(url)))
+
+
 def usable_key(variable: str, key: str) -> str:
     """The HTTP client would print a malformed key in its error."""
     if not re.fullmatch(r"[!-~]*", key.strip()):
@@ -39,4 +53,4 @@ def usable_key(variable: str, key: str) -> str:
 
 
 def brief(value: object) -> str:
-    return shorten(one_line(str(value)), 400).rstrip(".")
+    return shorten(one_line(redact(str(value))), 400).rstrip(".")

@@ -14,7 +14,7 @@ from plan_to_pr.core.errors import (
     Transient,
     UsageError,
 )
-from plan_to_pr.core.providers import Billing, ModelReply, ModelRequest, ModelSetup
+from plan_to_pr.core.providers import CUT_OFF, Billing, ModelReply, ModelRequest, ModelSetup
 from plan_to_pr.core.remote import host_of
 from plan_to_pr.core.spend import Usage
 
@@ -33,8 +33,18 @@ _OPTIONAL = {
 _OVERFLOW = re.compile(r"context[_ ](length|size|window)|exceed_context|maximum context", re.I)
 
 
+class _Part(BaseModel):
+    type: str = "text"
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
+
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content if part.type == "text")
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -69,12 +79,10 @@ class OpenAIModel:
 
     def __init__(self, setup: ModelSetup) -> None:
         self._config = config = setup.config
-        url = config.base_url or setup.environment.get("OPENAI_BASE_URL") or _PUBLIC_URL
-        self._url = url.strip().rstrip("/")
-        self._host = host_of(self._url)
-        if not self._host or not self._url.lower().startswith(("http://", "https://")):
-            raise UsageError("OPENAI_BASE_URL is not a URL.", "Use the form http://HOST:PORT/v1.")
-        routed = self._host == "openrouter.ai"
+        url = config.base_url or http_errors.url_from("OPENAI_BASE_URL", setup.environment)
+        # Servers' own manuals often give the whole endpoint.
+        self._url = (url or _PUBLIC_URL).removesuffix("/chat/completions")
+        routed = host_of(self._url) == "openrouter.ai"
         self._variable = "OPENROUTER_API_KEY" if routed else "OPENAI_API_KEY"
         self._key = http_errors.usable_key(
             self._variable, setup.environment.get(self._variable, "")
@@ -137,10 +145,11 @@ class OpenAIModel:
             raise Transient(f"The answer from {self._url} is not a chat completion.") from None
         choice, counts = completion.choices[0], completion.usage or _Counts()
         incomplete = None
-        if choice.finish_reason == "length":
-            incomplete = "it was cut off at the output limit (model.max_output_tokens); write less"
-        elif choice.finish_reason not in ("stop", "eos", "end_turn", None):
-            incomplete = f"it did not stop normally (finish reason {brief(choice.finish_reason)})"
+        reason = (choice.finish_reason or "stop").lower()
+        if reason == "length":
+            incomplete = CUT_OFF
+        elif reason not in ("stop", "eos", "end_turn"):
+            incomplete = f"it did not stop normally (finish reason {brief(reason)})"
         usage = None
         if counts.prompt_tokens and counts.completion_tokens is not None:
             cached = (counts.prompt_tokens_details or _Details()).cached_tokens or 0
@@ -149,7 +158,7 @@ class OpenAIModel:
                 cached_tokens=min(cached, counts.prompt_tokens),
                 output_tokens=counts.completion_tokens,
             )
-        text = choice.message.content or ""
+        text = choice.message.text()
         return ModelReply(text, completion.model or self.name, usage, incomplete, counts.cost)
 
     @cached_property
@@ -157,7 +166,9 @@ class OpenAIModel:
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         timeout = self._config.timeout_seconds
         return httpx2.Client(
-            headers=headers, timeout=httpx2.Timeout(timeout, connect=min(timeout, 15))
+            headers=headers,
+            timeout=httpx2.Timeout(timeout, connect=min(timeout, 15)),
+            trust_env=http_errors.may_use_proxy(self._url),
         )
 
     def _send(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:

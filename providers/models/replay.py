@@ -31,10 +31,14 @@ class ReplayModel:
                 "Point it at a plan's calls.jsonl.",
             )
         self._recorded = []
-        for number, line in enumerate(decode_saved(self._path.read_bytes()).split("\n"), start=1):
+        lines = decode_saved(self._path.read_bytes()).split("\n")
+        for number, line in enumerate(lines, start=1):
             try:
                 self._recorded += [_Recorded.model_validate_json(line)] if line.strip() else []
             except ValidationError as error:
+                # A kill can tear a journal's last line.
+                if number == len(lines) > 1 and error.errors()[0]["type"] == "json_invalid":
+                    break
                 raise UsageError(
                     f"{self._path}, line {number}: {describe_invalid(error)}.",
                     "Correct or delete that line.",
