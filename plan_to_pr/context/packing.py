@@ -65,6 +65,12 @@ def pack_listing(paths: Sequence[str], best: Sequence[str], room: int) -> str:
     return "\n".join(sorted([*chosen, *counts]))
 
 
+def fit_bytes(text: str, room: int) -> str:
+    """The start of `text`. Windows are measured in bytes, and a character can take four."""
+    raw = text.encode(errors="replace")
+    return text if len(raw) <= room else raw[: max(0, room - 3)].decode(errors="ignore") + "…"
+
+
 def _fit(source: Source, room: int, words: list[str]) -> Shown:
     if source.withheld:
         return Shown(source.path, withheld=source.withheld)

@@ -1,12 +1,14 @@
 """Text from the user's checkout that goes into prompts: conventions and prompt overrides."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from plan_to_pr.context.packing import fit_bytes
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.limits import MAX_FILE_BYTES
 from plan_to_pr.core.paths import HOME_FOLDER
-from plan_to_pr.core.secrets import is_key_file
-from plan_to_pr.core.text import decode_saved, shorten
+from plan_to_pr.core.secrets import is_key_file, redact
+from plan_to_pr.core.text import decode_saved, printable
 
 _CONVENTIONS = ((HOME_FOLDER, "conventions.md"), ("", "agents.md"), ("", "claude.md"))
 
@@ -14,19 +16,29 @@ _CONVENTIONS = ((HOME_FOLDER, "conventions.md"), ("", "agents.md"), ("", "claude
 def read_user_file(root: Path, path: Path) -> str:
     if problem := _problem(root, path):
         raise UsageError(f"{path} {problem}, so it is not sent.", "Replace it with a plain file.")
-    return decode_saved(path.read_bytes())
+    # A NUL or a terminal's colour code would trip a `command` model.
+    return printable(decode_saved(path.read_bytes()))
 
 
-def read_conventions(root: Path, most_characters: int) -> dict[str, str]:
+def read_conventions(root: Path, room: int, warn: Callable[[str], None]) -> dict[str, str]:
     """By path. CLAUDE.md is often a link to AGENTS.md or a copy of it, and then counts once."""
     found: dict[str, str] = {}
     for folder, name in _CONVENTIONS:
-        for path in sorted((root / folder).glob("*.[mM][dD]")):
-            if path.name.lower() == name and not _problem(root, path):
-                text = read_user_file(root, path).strip()
-                if text and text not in found.values():
-                    found[path.relative_to(root).as_posix()] = text
-    return {path: shorten(text, most_characters // len(found)) for path, text in found.items()}
+        for path in sorted(p for p in (root / folder).glob("*") if p.name.lower() == name):
+            shown = path.relative_to(root).as_posix()
+            if problem := _problem(root, path):
+                warn(f"{shown} {problem}, so it is not sent.")
+            # Redacted before it is cut, since half a key is not recognised.
+            elif (text := redact(read_user_file(root, path)).strip()) not in ("", *found.values()):
+                found[shown] = text
+    # Short files first, so that what they leave goes to the long ones.
+    for index, shown in enumerate(sorted(found, key=lambda p: len(found[p].encode()))):
+        share = room // (len(found) - index)
+        if (kept := fit_bytes(found[shown], share)) != found[shown]:
+            warn(f"Only the first {share:,} bytes of {shown} fit in a prompt.")
+        found[shown] = kept
+        room -= len(kept.encode())
+    return found
 
 
 def _problem(root: Path, path: Path) -> str | None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from plan_to_pr.core.paths import path_problem, tidy_path
-from plan_to_pr.core.remote import host_of
+from plan_to_pr.core.remote import web_address
 
 
 def _lowered(value: Any) -> Any:
@@ -20,11 +20,10 @@ def _listed(value: Any) -> Any:
     return value
 
 
-def _web_address(url: str) -> str:
-    url = url.strip()
-    if not re.fullmatch(r"(?i)https?://[^\s\\@]+", url) or not host_of(url):
-        raise ValueError("must be an http:// or https:// address, with no user or password in it")
-    return url.rstrip("/")
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
 
 
 def _repository_path(path: str) -> str:
@@ -35,7 +34,11 @@ def _repository_path(path: str) -> str:
 
 
 Name = Annotated[str, BeforeValidator(_lowered)]
-Url = Annotated[str, AfterValidator(_web_address)]
+Url = Annotated[str, AfterValidator(web_address)]
+Word = Annotated[str, AfterValidator(str.strip)]
+# Pydantic would read `false` as 0.
+Whole = Annotated[int, BeforeValidator(_not_boolean)]
+Number = Annotated[float, BeforeValidator(_not_boolean)]
 Posture = Annotated[Literal["off", "warn", "block"], BeforeValidator(_lowered)]
 GateName = Literal["lost-code", "hooks", "lint", "test"]
 
@@ -47,23 +50,23 @@ class Section(BaseModel):
 class Price(Section):
     """US dollars per million tokens."""
 
-    input: float = Field(ge=0)
-    output: float = Field(ge=0)
-    cached_input: float | None = Field(default=None, ge=0)
+    input: Number = Field(ge=0)
+    output: Number = Field(ge=0)
+    cached_input: Number | None = Field(default=None, ge=0)
 
 
 class ModelConfig(Section):
     provider: Name = "gemini"
-    name: str | None = None
-    fallbacks: Annotated[list[str], BeforeValidator(_listed)] = []
+    name: Word | None = None
+    fallbacks: Annotated[list[Word], BeforeValidator(_listed)] = []
     base_url: Url | None = None
     command: list[str] = []
     replay_file: str | None = None
-    context_tokens: int | None = Field(default=None, ge=2048)
-    max_output_tokens: int | None = Field(default=None, ge=256)
+    context_tokens: Whole | None = Field(default=None, ge=2048)
+    max_output_tokens: Whole | None = Field(default=None, ge=256)
     thinking: Annotated[Literal["low", "medium", "high"] | None, BeforeValidator(_lowered)] = None
-    timeout_seconds: float = Field(default=600, gt=0)
-    retries: int = Field(default=4, ge=0)
+    timeout_seconds: Number = Field(default=600, gt=0, le=86_400)
+    retries: Whole = Field(default=4, ge=0)
     price: Price | None = None
 
     @field_validator("command", mode="before")
@@ -75,7 +78,7 @@ class ModelConfig(Section):
 class ServiceConfig(Section):
     provider: Name = "auto"
     url: Url | None = None
-    repo: str | None = None
+    repo: Word | None = None
 
 
 class ForgeConfig(ServiceConfig):
@@ -92,12 +95,12 @@ class ChecksConfig(Section):
     copy_ignored: Annotated[
         list[Annotated[str, AfterValidator(_repository_path)]], BeforeValidator(_listed)
     ] = []
-    timeout_seconds: float = Field(default=900, gt=0)
+    timeout_seconds: Number = Field(default=900, gt=0)
 
 
 class BudgetConfig(Section):
-    max_usd: float = Field(default=2.0, ge=0)
-    max_calls: int = Field(default=100, ge=0)
+    max_usd: Number = Field(default=2.0, ge=0)
+    max_calls: Whole = Field(default=100, ge=0)
 
 
 class GatesConfig(Section):
@@ -108,7 +111,7 @@ class GatesConfig(Section):
 
 
 class Config(Section):
-    base: str | None = None
+    base: Word | None = None
     commit_subject: str = "{title}"
     model: ModelConfig = ModelConfig()
     board: ServiceConfig = ServiceConfig()

@@ -4,6 +4,7 @@ import difflib
 import io
 import json
 import os
+import re
 import tomllib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -27,6 +28,10 @@ ENV_FILE = ".env"
 _PREFIX = "PLAN_TO_PR_"
 _URL_SETTINGS = ("model.base_url", "board.url", "forge.url")
 _URL_VARIABLES = ("OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL")
+_MAY_BE_EMPTY = (
+    *("checks.setup", "checks.test", "checks.lint", "checks.lock"),
+    *("checks.copy_ignored", "model.fallbacks"),
+)
 
 
 @dataclass(frozen=True)
@@ -57,9 +62,11 @@ def read_settings(
     env_file = _read_env_file(root / ENV_FILE)
     remember_secrets(env_file)
     remember_secrets(os.environ)
+    # A tracked link or submodule in the folder's place brings its config with the clone too.
+    config_tracked = REPO_CONFIG in tracked or HOME_FOLDER in tracked
     sources = [
         _Source(str(user_config_path()), _read_toml(user_config_path())),
-        _Source(REPO_CONFIG, _read_toml(root / REPO_CONFIG), REPO_CONFIG in tracked),
+        _Source(REPO_CONFIG, _read_toml(root / REPO_CONFIG), config_tracked),
         _Source(ENV_FILE, _from_variables(env_file), ENV_FILE in tracked),
         _Source("the environment", _from_variables(dict(os.environ))),
     ]
@@ -68,6 +75,9 @@ def read_settings(
     for source in sources:
         for spelled, value in source.values.items():
             key = _known_key(spelled, source.name)
+            # CI systems pass a variable that has no value as an empty one.
+            if value == "" and key not in _MAY_BE_EMPTY:
+                continue
             if source.tracked:
                 _refuse_if_unsafe(key, value, source.name, origin_host)
             merged[key], origins[key] = value, source.name
@@ -75,7 +85,8 @@ def read_settings(
         for name in _URL_VARIABLES:
             if env_file.get(name):
                 _refuse_if_unsafe(name, env_file[name], ENV_FILE, origin_host)
-    return Settings(_validate(merged, origins), {**env_file, **os.environ}, root)
+    environment = env_file | {name: value for name, value in os.environ.items() if value}
+    return Settings(_validate(merged, origins), environment, root)
 
 
 def setting_names(section: type[Section] = Config, prefix: str = "") -> Iterator[str]:
@@ -93,19 +104,25 @@ _KNOWN = {name.replace("-", "_"): name for name in setting_names()}
 
 
 def _known_key(spelled: str, source: str) -> str:
-    key = spelled.lower().replace("-", "_")
+    is_variable = spelled.startswith(_PREFIX)
+    key = spelled.removeprefix(_PREFIX).lower().replace("__", ".").replace("-", "_")
     if key in _KNOWN:
         return _KNOWN[key]
     leaf = key.rpartition(".")[2]
-    if is_secret_name(leaf):
+    misplaced = [known for known in _KNOWN if known.rpartition(".")[2] == leaf]
+    misplaced = misplaced or [known for known in _KNOWN if known.startswith(key)]
+    if is_secret_name(leaf) and not difflib.get_close_matches(key, _KNOWN, 1, 0.85):
         advice = "Keys and tokens go in the environment or a .env, such as GEMINI_API_KEY."
-    elif nearest := [k for k in _KNOWN if k.endswith(f".{leaf}") or k == leaf] or (
-        difflib.get_close_matches(key, _KNOWN, 1)
-    ):
-        advice = f"Did you mean {_KNOWN[difflib.get_close_matches(key, nearest, 1, 0)[0]]}?"
+    elif nearest := difflib.get_close_matches(key, misplaced or _KNOWN, 1, 0 if misplaced else 0.6):
+        meant = _KNOWN[nearest[0]]
+        advice = f"Did you mean {_variable_for(meant) if is_variable else meant}?"
     else:
         advice = "Remove it; docs/config.md lists every setting."
     raise UsageError(f"Unknown setting {spelled} in {source}.", advice)
+
+
+def _variable_for(key: str) -> str:
+    return _PREFIX + key.upper().replace(".", "__").replace("-", "_")
 
 
 def _refuse_if_unsafe(key: str, value: Any, source: str, origin_host: str | None) -> None:
@@ -118,7 +135,7 @@ def _refuse_if_unsafe(key: str, value: Any, source: str, origin_host: str | None
         risk = "send your keys and code to another host"
     else:
         return
-    variable = key if key in _URL_VARIABLES else _PREFIX + key.upper().replace(".", "__")
+    variable = key if key in _URL_VARIABLES else _variable_for(key)
     raise UsageError(
         f"{source} is tracked by git, so it cannot set {key}: a cloned repository could {risk}.",
         f"Remove it there, and set it in {user_config_path()} or as the variable {variable}.",
@@ -137,8 +154,12 @@ def _validate(flat: dict[str, Any], origins: dict[str, str]) -> Config:
         return Config.model_validate(nested)
     except ValidationError as error:
         first = ".".join(part for part in error.errors()[0]["loc"] if isinstance(part, str))
+        # A missing key has no source of its own, but its table has.
+        table_name = first.rpartition(".")[0]
+        beside = (name for key, name in origins.items() if key.startswith(table_name))
+        source = origins.get(first) or next(beside, "the config")
         raise UsageError(
-            f"Bad setting in {origins.get(first, 'the config')}: {describe_invalid(error)}.",
+            f"Bad setting in {source}: {describe_invalid(error)}.",
             "Correct the value; docs/config.md lists every setting.",
         ) from None
 
@@ -147,12 +168,21 @@ def _read_toml(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     try:
-        return dict(_flatten(tomllib.loads(decode_saved(path.read_bytes()))))
+        return dict(_flatten(_parse_toml(decode_saved(path.read_bytes()))))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(
             f"{path} is not valid TOML: {error}.",
             'Correct that line. Text goes in straight quotes, as in name = "value".',
         ) from None
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        # Text pasted from a page or a chat brings no-break spaces, and the fence around it.
+        unfenced = re.sub(r"(?s)\A(\s*)```\w*(\n.*\n)```\s*\Z", r"\1\2", text)
+        return tomllib.loads(unfenced.replace("\xa0", " "))
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -173,13 +203,13 @@ def _read_env_file(path: Path) -> dict[str, str]:
 
 
 def _from_variables(variables: dict[str, str]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for name, text in variables.items():
-        key = name.removeprefix(_PREFIX).lower().replace("__", ".")
-        # PLAN_TO_PR_STAGE and its like are not settings.
-        if name.startswith(_PREFIX) and ("." in key or key in _KNOWN):
-            values[key] = _maybe_list(text)
-    return values
+    # PLAN_TO_PR_STAGE and its like are not settings, but one underscore too few is a mistake.
+    near = {_variable_for(key).replace("__", "_") for key in _KNOWN}
+    return {
+        name: _maybe_list(text)
+        for name, text in variables.items()
+        if name.startswith(_PREFIX) and ("__" in name or name in near)
+    }
 
 
 def _maybe_list(text: str) -> Any:

@@ -10,6 +10,12 @@ _SECRET_NAME = re.compile(
     r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|PAT|AUTH)(?:$|_)|PASSWORD$",
     re.IGNORECASE,
 )
+# AUTH_URL or TOKEN_TYPE describes a secret without being one, and its value is all over the code.
+_ABOUT_A_SECRET = re.compile(
+    r"_(?:URL|URI|ENDPOINT|HOST|DOMAIN|FILE|PATH|DIR|NAME|TYPE|MODEL?|PROVIDER|HEADER|PREFIX"
+    r"|ALGORITHM|TTL|EXPIRY|TIMEOUT|SECONDS)$",
+    re.IGNORECASE,
+)
 _CREDENTIALS = re.compile(
     r"""
     -----BEGIN[ A-Z]{0,20}PRIVATE\ KEY(?:\ BLOCK)?-----(?:\\[rn]|\s){0,8}
@@ -36,6 +42,7 @@ _KEY_FILES = (
     *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.ppk", "*.tfvars", "*.tfstate"),
     *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", ".git-credentials", "credentials"),
     *("credentials.json", "service-account*.json", "secrets.json", "secrets.y*ml", "secrets.toml"),
+    *(".env[-_]*", ".dev.vars", "*.p8", "*.tfstate.backup", "client_secret*.json", "kubeconfig"),
 )
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".pub")
 
@@ -51,7 +58,8 @@ def remember_secrets(environment: Mapping[str, str]) -> None:
     for name, value in environment.items():
         value = value.strip()
         # A plain word or a path would be redacted out of ordinary code.
-        ordinary = value.startswith("/") or (value.isalpha() and len(value) < 16)
+        is_path = value.startswith("/") and not re.fullmatch(r"[A-Za-z0-9+/=]{40,}", value)
+        ordinary = is_path or (value.isalpha() and len(value) < 16) or _ABOUT_A_SECRET.search(name)
         if is_secret_name(name) and len(value) >= 8 and not ordinary:
             _known_values.add(value)
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from plan_to_pr.context.packing import fit_bytes
 from plan_to_pr.core.errors import UnusableReply
 from plan_to_pr.core.progress import Progress
 from plan_to_pr.core.secrets import redact
@@ -55,7 +56,9 @@ class Conversation:
                 return parse(stored.reply)
             except UnusableReply as error:
                 reason = shorten(redact(error.message), _LONGEST_REASON)
-                refusal = Refusal(reason, shorten(stored.reply, self.caller.prompt_bytes // 8))
+                refusal = Refusal(
+                    reason, fit_bytes(redact(stored.reply), self.caller.prompt_bytes // 8)
+                )
         last = refusal.reason if refusal else ""
         raise UnusableReply(
             f"The model gave no usable reply in {tries} tries. The last one: {last}"

@@ -17,7 +17,9 @@ class Prompter:
         self._prompts = Prompts(project.repo.root)
         self._common = {
             "schema_enforced": self.caller.enforces_schema,
-            "conventions": read_conventions(project.repo.root, self.caller.prompt_bytes // 6),
+            "conventions": read_conventions(
+                project.repo.root, self.caller.prompt_bytes // 6, project.progress.warn
+            ),
             "files": [],
             "listing": "",
         }
