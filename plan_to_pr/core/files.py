@@ -1,7 +1,7 @@
 """Writes that a kill cannot tear."""
 
 import os
-import tempfile
+import secrets
 from pathlib import Path
 
 
@@ -10,10 +10,12 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     if path.is_file() and path.read_bytes() == data:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")
-    temporary = Path(name)
+    # Not mkstemp, whose files only their owner can read.
+    temporary = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
-        with os.fdopen(descriptor, "wb") as file:
+        with temporary.open("xb") as file:
+            if path.is_file():
+                os.fchmod(file.fileno(), path.stat().st_mode & 0o777)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
@@ -21,3 +23,9 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
+
+
+def remove_half_written(folder: Path) -> None:
+    """What a kill left of such writes. Only for a folder that the caller holds the lock on."""
+    for temporary in folder.rglob(".*.????????.tmp"):
+        temporary.unlink(missing_ok=True)

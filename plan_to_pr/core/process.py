@@ -16,6 +16,7 @@ from plan_to_pr.core.errors import Interrupted
 
 _interrupted = threading.Event()
 _running_groups: set[int] = set()
+_attached: set[subprocess.Popen[bytes]] = set()
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,31 @@ def interrupt_everything() -> None:
     _interrupted.set()
     for group in list(_running_groups):
         _end_group(group)
+    for process in list(_attached):
+        process.terminate()
 
 
 def pause(seconds: float = 0) -> None:
     if _interrupted.wait(seconds):
         raise Interrupted
+
+
+def communicate(process: subprocess.Popen[bytes], timeout: float | None) -> Finished:
+    """For a program that shares our terminal. It gets SIGTERM, so that it can drop its locks."""
+    _attached.add(process)
+    try:
+        pause()
+        stdout, stderr = process.communicate(timeout=timeout)
+    except subprocess.TimeoutExpired:
+        return Finished(1, b"", b"", "time")
+    finally:
+        process.terminate()
+        _attached.discard(process)
+    pause()
+    # Ctrl-C reaches it before our main thread has told the others.
+    if process.returncode == -signal.SIGINT:
+        raise Interrupted
+    return Finished(process.returncode, stdout, stderr)
 
 
 def run_process(
@@ -84,6 +105,7 @@ def _watch(
 ) -> Literal["time", "output"] | None:
     deadline = time.monotonic() + timeout
     while True:
+        pause()
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.05)
         if any(os.fstat(output.fileno()).st_size > max_output for output in outputs):

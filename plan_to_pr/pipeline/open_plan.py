@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from plan_to_pr.core.files import write_atomically
+from plan_to_pr.core.files import remove_half_written, write_atomically
 from plan_to_pr.core.records import Execution, Plan
 from plan_to_pr.pipeline.pages.plan import plan_page
 from plan_to_pr.pipeline.project import Project
@@ -13,6 +13,7 @@ from plan_to_pr.state.folder import PLAN_PAGE, PlanFolder
 from plan_to_pr.state.ledger import Ledger
 from plan_to_pr.state.plan_branch import PlanBranch, branch_prefix
 from plan_to_pr.workspace import origin
+from plan_to_pr.workspace.worktree import remove_half_added
 
 
 @dataclass
@@ -55,6 +56,9 @@ def open_plan(project: Project, folder: PlanFolder) -> Iterator[OpenPlan]:
     with project.plans.locked(folder.id):
         project.plans.ignore_self()
         repo.clear_stale_ref_locks(branch_prefix(folder.id))
+        remove_half_written(folder.path)
+        remove_half_added(repo)
+        branch.adopt()
         for name in branch.restore_missing():
             project.progress.warn(f"{name} was missing, and is restored from {branch.name}.")
         if folder.plan().destination.push and repo.origin:

@@ -37,7 +37,8 @@ class Project:
 
     @property
     def plans(self) -> Plans:
-        return Plans(self.repo)
+        forge = self.config.forge
+        return Plans(self.repo, shared=forge.push or forge.provider not in ("auto", "local"))
 
     def models(self) -> list[Model]:
         """The model, then its fallbacks."""

@@ -7,6 +7,7 @@ from plan_to_pr.workspace.repository import Repository
 
 PLAN_TRAILER = "Plan-To-PR-Plan"
 TASK_TRAILER = "Plan-To-PR-Task"
+_MOST_SQUASH_CANDIDATES = 20
 
 
 def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | None) -> None:
@@ -24,7 +25,7 @@ def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | No
         if base and not execution.unfinished(ticket) and _has_merged(repo, plan, record, tip, base):
             record.merged = True
         elif tip != record.head:
-            _read_branch(repo, plan, ticket, record, tip)
+            read_branch(repo, plan, ticket, record, tip)
 
 
 def _newer(repo: Repository, local: str | None, remote: str | None) -> str | None:
@@ -33,7 +34,7 @@ def _newer(repo: Repository, local: str | None, remote: str | None) -> str | Non
     return local or remote
 
 
-def _read_branch(
+def read_branch(
     repo: Repository, plan: Plan, ticket: Ticket, record: TicketRecord, tip: str | None
 ) -> None:
     commits = repo.commits(tip, since=record.base_commit) if tip else []
@@ -62,5 +63,10 @@ def _has_merged(
         return True
     if not head or not repo.resolve(head):
         return False
-    changed = set(repo.changed_paths(record.base_commit, head))
-    return bool(changed) and changed.isdisjoint(repo.changed_paths(head, base))
+    changed = repo.changed_paths(record.base_commit, head)
+    if not changed:
+        return False
+    # The base may have changed those files again since the squash.
+    earlier = repo.commits_changing(changed[0], base, record.base_commit)
+    candidates = dict.fromkeys([base, *earlier[:_MOST_SQUASH_CANDIDATES]]) if earlier else {}
+    return any(set(changed).isdisjoint(repo.changed_paths(head, commit)) for commit in candidates)

@@ -5,6 +5,7 @@ from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.records import Plan, TicketRecord
 from plan_to_pr.core.text import slugify
 from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.pipeline.reconcile import read_branch
 from plan_to_pr.state.plan_branch import branch_prefix
 from plan_to_pr.workspace.branches import move_branch
 
@@ -18,17 +19,13 @@ def open_branch(opened: OpenPlan, ticket: Ticket, base: str) -> str:
     repo, records = opened.project.repo, opened.execution.tickets
     start = _starting_point(opened, ticket, base)
     if ticket.id not in records:
-        with opened.ledger.change():
-            name = branch_name(opened.plan, ticket)
-            records[ticket.id] = TicketRecord(
-                branch=name, base_commit=start, depends_on=ticket.depends_on
-            )
+        _start_record(opened, ticket, start)
     record = records[ticket.id]
     local = repo.tip(record.branch)
     # A branch that failed before its first commit starts over, to pick up a mended base.
     starts_over = record.failure or record.depends_on != ticket.depends_on
-    if starts_over and not record.has_commits and record.base_commit != start:
-        if local == record.base_commit:
+    if starts_over and record.base_commit != start and _is_empty(opened, record, start):
+        if local and local == record.head:
             move_branch(repo, record.branch, start, local)
             local = start
         with opened.ledger.change():
@@ -42,6 +39,25 @@ def open_branch(opened: OpenPlan, ticket: Ticket, base: str) -> str:
     with opened.ledger.change():
         record.head, record.depends_on = head, ticket.depends_on
     return head
+
+
+def _start_record(opened: OpenPlan, ticket: Ticket, start: str) -> None:
+    repo, name = opened.project.repo, branch_name(opened.plan, ticket)
+    record = TicketRecord(branch=name, base_commit=start, depends_on=ticket.depends_on)
+    # A restored execution.json can be older than the branch.
+    if tip := repo.tip(name):
+        record.base_commit = repo.merge_base(start, tip) or start
+        read_branch(repo, opened.plan, ticket, record, tip)
+    with opened.ledger.change() as execution:
+        execution.tickets[ticket.id] = record
+
+
+def _is_empty(opened: OpenPlan, record: TicketRecord, start: str) -> bool:
+    """Also when a kill fell between moving the branch to a new start and recording that."""
+    if not record.has_commits or not record.head:
+        return True
+    committed = any(task.commit for task in record.tasks.values())
+    return not committed and opened.project.repo.is_ancestor(record.head, start)
 
 
 def _starting_point(opened: OpenPlan, ticket: Ticket, base: str) -> str:

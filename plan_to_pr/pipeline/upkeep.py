@@ -8,7 +8,7 @@ from plan_to_pr.core.errors import TryLater
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.report import report_all
 from plan_to_pr.state.folder import APPROVAL, PLAN, PLAN_PAGE, PlanFolder
-from plan_to_pr.state.plan_branch import PlanBranch
+from plan_to_pr.state.plan_branch import PlanBranch, branch_prefix
 from plan_to_pr.workspace.worktree import remove_worktree, worktrees_folder
 
 
@@ -23,7 +23,8 @@ def clean(project: Project, everything: bool, only: str | None = None) -> Cleane
     """Never a branch, a plan or its journal. `everything` adds drafts that never became a plan."""
     finished = ("in review", "done", "rejected")
     unfinished = {report.id for report in report_all(project) if report.state not in finished}
-    worktrees = {path.name: path for path in sorted(worktrees_folder(project.repo).glob("*"))}
+    found = sorted(worktrees_folder(project.repo).glob("*"))
+    worktrees = {path.name: path for path in found if path.is_dir()}
     drafts = {
         folder.id: folder.path
         for folder in project.plans.folders()
@@ -53,6 +54,9 @@ def restore(project: Project, folder: PlanFolder, name: str | None, everything: 
     branch = PlanBranch(project.repo, folder)
     with project.plans.locked(folder.id):
         project.plans.ignore_self()
+        project.repo.clear_stale_ref_locks(branch_prefix(folder.id))
+        if adopted := branch.adopt():
+            return adopted
         if name:
             named = name.replace("\\", "/").rpartition(f"{folder.id}/")[2]
             return [named] if branch.restore(named) else []

@@ -6,7 +6,7 @@ from pathlib import Path
 from plan_to_pr.core.errors import WorkFailed
 from plan_to_pr.gates.runner import GateRunner
 from plan_to_pr.pipeline.project import Project
-from plan_to_pr.workspace.dependencies import copy_ignored, lend_installed
+from plan_to_pr.workspace.dependencies import copy_ignored, lend_node_modules, lend_virtualenvs
 from plan_to_pr.workspace.detect import Commands
 from plan_to_pr.workspace.shell import Shell
 from plan_to_pr.workspace.worktree import Worktree
@@ -26,6 +26,8 @@ def prepare_workbench(
     worktree = Worktree(repo, path, commit)
     shell = Shell(repo.root, path, checks.timeout_seconds)
     copy_ignored(repo, path, checks.copy_ignored)
+    # Before set-up too: its `pip install` would otherwise land in the user's active environment.
+    lend_virtualenvs(repo.root, path)
     if commands.setup:
         announce(f"running {commands.setup}")
         outcome = shell.run(commands.setup)
@@ -36,6 +38,6 @@ def prepare_workbench(
                 outcome.log,
             )
     else:
-        lend_installed(repo, path)
+        lend_node_modules(repo, path)
     worktree.keep_untracked()
     return GateRunner(worktree, shell, commands, project.config.gates, announce)

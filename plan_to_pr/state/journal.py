@@ -1,6 +1,7 @@
 """calls.jsonl: every reply is stored before it is used, so none is ever bought twice."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -21,19 +22,25 @@ class Journal:
         for number, line in enumerate(raw[: self._whole_bytes].split(b"\n"), start=1):
             if line.strip():
                 self.records.append(self._parse(line, number))
+        self._missing_end = b""
+        # Unless it is whole: some editors drop the last line end.
+        with suppress(DamagedState):
+            self.records.append(self._parse(raw[self._whole_bytes :], 0))
+            self._whole_bytes, self._missing_end = len(raw), b"\n"
         self._by_key = {record.key: record for record in self.records}
 
     def find(self, key: CallKey) -> CallRecord | None:
         return self._by_key.get(key)
 
     def append(self, record: CallRecord) -> None:
-        line = record.model_dump_json().encode() + b"\n"
+        line = self._missing_end + record.model_dump_json().encode() + b"\n"
         with self.path.open("ab") as file:
             file.truncate(self._whole_bytes)
             file.write(line)
             file.flush()
             os.fsync(file.fileno())
         self._whole_bytes += len(line)
+        self._missing_end = b""
         self.records.append(record)
         self._by_key[record.key] = record
 

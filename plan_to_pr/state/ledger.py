@@ -21,6 +21,8 @@ class Ledger:
         for record in self.journal.records:
             if record.number > counted:
                 self._count(record)
+        if self.execution.spend.calls > counted:
+            folder.save(EXECUTION, self.execution)
 
     @contextmanager
     def change(self) -> Iterator[Execution]:

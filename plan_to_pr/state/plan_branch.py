@@ -63,6 +63,18 @@ class PlanBranch:
         if tip and tip != self.repo.resolve(f"refs/remotes/origin/{self.name}"):
             origin.push(self.repo, tip, self.name)
 
+    def adopt(self) -> list[str]:
+        """Start the branch from origin's, as last fetched, in a clone that lacks it."""
+        if self.repo.tip(self.name):
+            return []
+        theirs = self.repo.resolve(f"refs/remotes/origin/{self.name}")
+        if theirs and self.folder.has(PLAN):
+            # Only the branch was deleted: edits and a withdrawn approval stand.
+            move_branch(self.repo, self.name, theirs, None)
+            return []
+        self.catch_up(theirs)
+        return self._names()
+
     def catch_up(self, theirs: str | None) -> None:
         """Fast-forward the branch and the folder to origin's copy."""
         ours = self.repo.tip(self.name)
@@ -71,14 +83,18 @@ class PlanBranch:
         if ours and not self.repo.is_ancestor(ours, theirs):
             raise TryLater(
                 f"{self.name} has diverged between this clone and origin. Both are kept.",
-                f"To go on from origin's: `git branch -f {self.name} origin/{self.name}`, "
+                f"To go on from origin's: "
+                f"`git branch -f --no-track {self.name} origin/{self.name}`, "
                 f"then `plan-to-pr restore --all --plan {self.folder.id}`.",
             )
         names = self.repo.changed_paths(ours, theirs) if ours else list(self.repo.tree(theirs))
         incoming = {name: self._read(theirs, name) for name in names if _SHARED.fullmatch(name)}
+        if ours is None and self.folder.has(PLAN) and not self.folder.has(APPROVAL):
+            # It may have been withdrawn here, and there is no history to tell by.
+            incoming.pop(APPROVAL.name, None)
         for name, content in incoming.items():
             edited = self._on_disk(name) not in (None, content, self._read(ours, name))
-            if ours and edited:
+            if edited:
                 raise TryLater(
                     f"{name} has changed both here and on origin's {self.name}. Both are kept.",
                     f"To take origin's, run `plan-to-pr restore {name} --plan {self.folder.id}`, "

@@ -13,15 +13,19 @@ from plan_to_pr.core.errors import TryLater, UsageError
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.text import slugify
 from plan_to_pr.state.folder import PENDING, PLAN, PLAN_PAGE, PlanFolder
-from plan_to_pr.state.plan_branch import BRANCH_ROOT, PlanBranch
+from plan_to_pr.state.plan_branch import BRANCH_ROOT, PlanBranch, branch_prefix
+from plan_to_pr.workspace import origin
 from plan_to_pr.workspace.repository import Repository
 
 PLANS_FOLDER = f"{HOME_FOLDER}/plans"
+_PLAN_BRANCH = re.compile(rf"{BRANCH_ROOT}([a-z0-9][a-z0-9-]*)/plan")
 
 
 class Plans:
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, shared: bool = False) -> None:
         self.repo = repo
+        # Whether other clones may have pushed plans to origin.
+        self.shared = shared
         self.path = repo.root / PLANS_FOLDER
 
     def folders(self) -> list[PlanFolder]:
@@ -33,13 +37,16 @@ class Plans:
         return sorted(made, key=self._created_at, reverse=True)
 
     def pick(self, plan_id: str | None) -> PlanFolder:
-        """A plan whose folder is gone still counts while its branch is here."""
+        """A plan whose folder is gone still counts while its branch is here or on origin."""
         if plan_id is None and (made := self.newest_first()):
             return made[0]
         known = {folder.id for folder in self.folders() if folder.has(PLAN)}
-        known |= {b.split("/")[1] for b in self.repo.tips(BRANCH_ROOT) if b.endswith("/plan")}
-        if plan_id and plan_id.strip().lower() in known:
-            return PlanFolder(self.path / plan_id.strip().lower())
+        for under in ("refs/heads/", "refs/remotes/origin/"):
+            matches = map(_PLAN_BRANCH.fullmatch, self.repo.tips(BRANCH_ROOT, under))
+            known |= {match[1] for match in matches if match}
+        wanted = (plan_id or "").strip().lower()
+        if wanted in known or self._fetch(wanted):
+            return PlanFolder(self.path / wanted)
         if not known:
             raise UsageError("There is no plan here yet.", 'Run `plan-to-pr plan "REQUEST"`.')
         nearest = difflib.get_close_matches(plan_id or "", sorted(known), 1, 0)[0]
@@ -62,9 +69,12 @@ class Plans:
         return None
 
     def new_folder(self, request: str) -> PlanFolder:
+        slug = slugify(request, 24, "plan")
+        # A kill during the first write leaves a folder with nothing in it.
+        unused = (path for path in self.path.glob(f"{slug}-????/") if not any(path.glob("[!.]*")))
         while True:
-            path = self.path / f"{slugify(request, 24, 'plan')}-{secrets.token_hex(2)}"
-            if not path.exists() and not self.repo.tips(f"{BRANCH_ROOT}{path.name}/"):
+            path = next(unused, None) or self.path / f"{slug}-{secrets.token_hex(2)}"
+            if not any(path.glob("[!.]*")) and not self.repo.tips(branch_prefix(path.name)):
                 return PlanFolder(path)
 
     def ignore_self(self) -> None:
@@ -89,6 +99,12 @@ class Plans:
             yield
         finally:
             lock.release()
+
+    def _fetch(self, plan_id: str) -> bool:
+        name = f"{branch_prefix(plan_id)}plan"
+        if not (self.shared and self.repo.origin and _PLAN_BRANCH.fullmatch(name)):
+            return False
+        return origin.fetch_branch(self.repo, name) is not None
 
     def _created_at(self, folder: PlanFolder) -> datetime:
         """A damaged plan keeps its place, so that a command never slides on to an older one."""

@@ -31,17 +31,24 @@ def copy_ignored(repo: Repository, worktree: Path, paths: list[str]) -> None:
                 f"checks.copy_ignored names {path}, which is not in the checkout.",
                 "Build it there first, or take it out of the setting.",
             )
-        _copy(source, target)
+        _copy(repo.root, worktree, path)
 
 
-def lend_installed(repo: Repository, worktree: Path) -> None:
-    """Copy each node_modules, and lay a new, empty virtual environment over the user's."""
+def lend_node_modules(repo: Repository, worktree: Path) -> None:
     for folder in repo.ignored_folders():
         if file_name(folder) == "node_modules" and (worktree / folder).parent.is_dir():
-            _copy(repo.root / folder, worktree / folder)
-    for theirs in virtualenvs(repo.root):
-        if not (worktree / theirs.name).exists():
-            _overlay(theirs, worktree / theirs.name)
+            _copy(repo.root, worktree, folder)
+
+
+def lend_virtualenvs(root: Path, worktree: Path) -> None:
+    """Lay a new, empty environment over each of the user's, or else over the active one."""
+    found = {theirs.name: theirs for theirs in virtualenvs(root)}
+    active = os.environ.get("VIRTUAL_ENV")
+    if not found and active and Path(active, "pyvenv.cfg").is_file():
+        found = {_VIRTUALENVS[0]: Path(active)}
+    for name, theirs in found.items():
+        if not (worktree / name).exists():
+            _overlay(theirs, worktree / name)
 
 
 def import_paths(root: Path, worktree: Path) -> list[Path]:
@@ -53,14 +60,30 @@ def import_paths(root: Path, worktree: Path) -> list[Path]:
     return [path for path in dict.fromkeys([*found, worktree]) if path.is_dir()]
 
 
-def _copy(source: Path, target: Path) -> None:
+def _copy(root: Path, worktree: Path, path: str) -> None:
+    source, target = root / path, worktree / path
     if target.exists():
         return
     target.parent.mkdir(parents=True, exist_ok=True)
-    if source.is_dir():
+    if (source / "pyvenv.cfg").is_file():
+        # A plain copy's programs would still run, and install into, the original.
+        _overlay(source, target)
+    elif source.is_dir():
         shutil.copytree(source, target, symlinks=True)
+        _repoint_links(target, root, worktree)
     else:
         shutil.copy2(source, target)
+
+
+def _repoint_links(folder: Path, root: Path, worktree: Path) -> None:
+    """An absolute link into the checkout would have tests read, or write, the user's files."""
+    for entry in list(os.scandir(folder)):
+        path = Path(entry.path)
+        if entry.is_dir(follow_symlinks=False):
+            _repoint_links(path, root, worktree)
+        elif entry.is_symlink() and (goal := path.readlink()).is_relative_to(root):
+            path.unlink()
+            path.symlink_to(worktree / goal.relative_to(root))
 
 
 def _overlay(theirs: Path, ours: Path) -> None:
@@ -85,6 +108,8 @@ def _overlay(theirs: Path, ours: Path) -> None:
 
 
 def _editable_roots(root: Path) -> Iterator[Path]:
+    searched = map(Path, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    yield from (path for path in searched if path.is_relative_to(root))
     prefixes = list(virtualenvs(root))
     prefixes += [
         Path(found).parent.parent for p in ("python", "pytest") if (found := shutil.which(p))

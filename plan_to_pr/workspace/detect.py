@@ -76,6 +76,8 @@ class _Detector:
         installed = (self.repo.root / "node_modules").is_dir()
         for lock_file, tool, setup, lock in _NODE_TOOLS:
             if lock_file in self.paths:
+                # With no set-up to follow, the lock step has to install a new dependency itself.
+                lock = "npm install" if installed and tool == "npm" else lock
                 return Commands("" if installed else setup, f"{tool} run test", lock=lock)
         return Commands("" if installed else "npm install --no-package-lock", "npm run test")
 

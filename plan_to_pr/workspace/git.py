@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import signal
+import subprocess
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from plan_to_pr.core.errors import PlanToPrError, UsageError
-from plan_to_pr.core.process import pause
+from plan_to_pr.core.process import communicate, pause
 from plan_to_pr.core.secrets import redact
 
 # Any other GIT_ variable, as a hook inherits them, would aim our calls at the wrong place.
@@ -20,6 +22,7 @@ _KEPT_VARIABLES = (
 _QUIET_SETTINGS = (
     *("core.fsmonitor=false", "core.quotePath=false", "core.safecrlf=false", "color.ui=false"),
     *("gc.auto=0", "maintenance.auto=false", "submodule.recurse=false", "log.showSignature=false"),
+    *("i18n.commitEncoding=UTF-8", "i18n.logOutputEncoding=UTF-8", "trailer.separators=:"),
 )
 _ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
 
@@ -77,18 +80,23 @@ class Git:
         with tempfile.TemporaryFile() as source:
             source.write(stdin)
             source.seek(0)
-            code, stdout, stderr = git.Git().execute(
+            started = git.Git().execute(
                 [*command, *arguments],
                 istream=cast(BinaryIO, source),
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-                kill_after_timeout=timeout,
+                as_process=True,
                 env={**_ENVIRONMENT, **(environment or {})},
             )
-        pause()
-        return GitResult(code, stdout, redact(stderr.strip()))
+            finished = communicate(cast("subprocess.Popen[bytes]", started.proc), timeout)
+        if finished.ended_for:
+            return GitResult(1, b"", f"there was no answer in {timeout:g} s")
+        # Callers read a failure as "no", which a git that was killed has not said.
+        if finished.code < 0 and finished.code != -signal.SIGPIPE:
+            raise GitFailed(
+                f"git {arguments[0]} was ended by signal {-finished.code}.",
+                "Run the same command again to resume.",
+            )
+        stderr = finished.stderr.decode(errors="replace").strip()
+        return GitResult(finished.code, finished.stdout, redact(stderr))
 
     def raw(
         self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None

@@ -46,6 +46,7 @@ class Repository:
         self.common_dir = common_dir
         self.git = Git(root)
         self._trees: dict[str, dict[str, Entry]] = {}
+        self._tree_ids: dict[str, str] = {}
 
     @classmethod
     def containing(cls, folder: Path) -> "Repository":
@@ -185,6 +186,16 @@ class Repository:
         arguments = ("merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant)
         return self.git.attempt(*arguments).code == 0
 
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.git.optional("merge-base", "--end-of-options", one, other)
+
+    def commits_changing(self, path: str, tip: str, since: str) -> list[str]:
+        """Oldest first."""
+        span, literal = f"{since}..{tip}", f":(literal){path}"
+        return self.git.run(
+            "rev-list", "--reverse", "--end-of-options", span, "--", literal
+        ).split()
+
     def commits(self, tip: str, since: str | None = None) -> list[Commit]:
         """Oldest first."""
         layout = "--format=%H %T%n%(trailers:only,unfold)"
@@ -217,7 +228,11 @@ class Repository:
         return self._trees[commit]
 
     def tree_id(self, commit: str) -> str:
-        return self.git.run("rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
+        """Of a commit named by its full id."""
+        if commit not in self._tree_ids:
+            name = f"{commit}^{{tree}}"
+            self._tree_ids[commit] = self.git.run("rev-parse", "--verify", "--end-of-options", name)
+        return self._tree_ids[commit]
 
     def read(self, commit: str, path: str) -> bytes:
         return self.git.raw("show", "--no-textconv", "--end-of-options", f"{commit}:{path}")
@@ -256,7 +271,9 @@ class Repository:
         options = [word for parent in parents for word in ("-p", parent)]
         # Plumbing ignores commit.gpgSign, and a remote may refuse unsigned commits.
         options += ["-S"] if self._signs else []
-        return self.git.run("commit-tree", *options, tree, stdin=message.encode())
+        commit = self.git.run("commit-tree", *options, tree, stdin=message.encode())
+        self._tree_ids[commit] = tree
+        return commit
 
     @cached_property
     def _signs(self) -> bool:

@@ -7,16 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plan_to_pr.core.process import run_process
-from plan_to_pr.core.secrets import is_secret_name, redact
+from plan_to_pr.core.secrets import is_secret_name, redact, redact_credentials
 from plan_to_pr.core.text import printable, shorten
 from plan_to_pr.workspace.dependencies import import_paths, virtualenvs
 
 _MAX_OUTPUT_BYTES = 64_000_000
 _EXCERPT_CHARACTERS = 6000
-_FAILURE = re.compile(
-    r"^E  |^_{3,} .* _{3,}$|Traceback|\bFAIL|\bERROR\b|Error\b|Exception\b|panic|^not ok"
-    r"|\berror[:\[ ]|[✕✖●⎯]"
+# A test runner's own marks come first, since the program's log may be full of errors too.
+_FAILURES = (
+    re.compile(r"^E  |^_{3,} .* _{3,}$|\bFAIL|AssertionError|^panic|panicked|^\s*not ok|[✕✖●⎯]"),
+    re.compile(r"Traceback|\bERROR\b|Error\b|Exception\b|\berror[:\[ ]"),
 )
+# Ours, and those through which git hands out credentials.
+_WITHHELD = ("PLAN_TO_PR_", "GIT_CONFIG_", "GIT_ASKPASS", "SSH_ASKPASS", "VSCODE_GIT_")
 _CANNOT_RUN = (126, 127)
 _NO_TEST_RUNNER = re.compile(r"(?m)^\S*python[\d.]*: No module named \w+$")
 
@@ -61,11 +64,7 @@ class Shell:
         return Outcome(False, cannot_run, f"{failure_excerpt(output)}\n[{ending}]".strip())
 
     def _environment(self) -> dict[str, str]:
-        variables = {
-            name: value
-            for name, value in os.environ.items()
-            if not is_secret_name(name) and not name.startswith(("PLAN_TO_PR_", "GIT_CONFIG_"))
-        }
+        variables = {name: value for name, value in os.environ.items() if _is_safe(name, value)}
         paths = [*map(str, import_paths(self.checkout, self.worktree))]
         variables["PYTHONPATH"] = os.pathsep.join(filter(None, [*paths, os.getenv("PYTHONPATH")]))
         # Bytecode would land in the user's packages, and goes stale within one second's edits.
@@ -75,6 +74,12 @@ class Shell:
             variables["VIRTUAL_ENV"] = str(own)
             variables["PATH"] = f"{own / 'bin'}{os.pathsep}{variables.get('PATH', os.defpath)}"
         return variables
+
+
+def _is_safe(name: str, value: str) -> bool:
+    if is_secret_name(name) or name.startswith(_WITHHELD):
+        return False
+    return name in ("PATH", "HOME") or redact_credentials(value) == value
 
 
 def failure_excerpt(output: str) -> str:
@@ -98,9 +103,10 @@ def failure_excerpt(output: str) -> str:
 
     last = len(lines) - 1
     take(range(last, last - 15, -1), leave=_EXCERPT_CHARACTERS * 3 // 4)
-    for index, line in enumerate(lines):
-        if _FAILURE.search(line) and not take(range(index - 6, index + 10), leave=0):
-            break
+    for pattern in _FAILURES:
+        for index, line in enumerate(lines):
+            if pattern.search(line) and not take(range(index - 6, index + 10), leave=0):
+                break
     if len(chosen) <= 15:
         take(range(last, last - 60, -1), leave=0)
     parts, previous = [], -1

@@ -13,6 +13,9 @@ from plan_to_pr.workspace.changes import FileChange
 from plan_to_pr.workspace.git import Git, nul_separated
 from plan_to_pr.workspace.repository import Repository
 
+# A new worktree would inherit the user's sparse checkout, and tests need every file.
+_NOT_SPARSE = ("-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
+
 
 def worktrees_folder(repo: Repository) -> Path:
     """Outside the checkout: tools that search parent folders would find the user's files."""
@@ -27,9 +30,19 @@ def worktree_path(repo: Repository, plan_id: str, name: str) -> Path:
 
 def remove_worktree(repo: Repository, path: Path) -> None:
     """By hand, as git cannot remove a half-made one, and `prune` would take the user's too."""
-    _remove_folder(path)
+    _remove(path)
     with repo.worktrees_lock():
-        _remove_folder(repo.common_dir / "worktrees" / path.name)
+        _remove(repo.common_dir / "worktrees" / path.name)
+
+
+def remove_half_added(repo: Repository) -> None:
+    """A kill inside `git worktree add` can leave one that fails every later listing and fetch."""
+    ours = os.fsencode(worktrees_folder(repo))
+    with repo.worktrees_lock():
+        for marker in repo.common_dir.glob("worktrees/*/commondir"):
+            pointer = marker.with_name("gitdir")
+            if not marker.stat().st_size and pointer.exists() and ours in pointer.read_bytes():
+                _remove(marker.parent)
 
 
 class Worktree:
@@ -42,10 +55,11 @@ class Worktree:
         remove_worktree(repo, path)
         path.parent.mkdir(parents=True, exist_ok=True)
         with repo.worktrees_lock():
-            repo.git.run("worktree", "add", "--detach", "--no-checkout", str(path), commit)
+            adding = Git(repo.root, _NOT_SPARSE)
+            adding.run("worktree", "add", "--detach", "--no-checkout", str(path), commit)
         self.git_dir = repo.common_dir / "worktrees" / path.name
         # Named outright: were its .git file deleted, git would find a repository further up.
-        self.git = Git(path, (f"--git-dir={self.git_dir}", f"--work-tree={path}"))
+        self.git = Git(path, (f"--git-dir={self.git_dir}", f"--work-tree={path}", *_NOT_SPARSE))
         self.git.run("reset", "--quiet", "--hard", commit)
         self._kept: set[str] = set()
 
@@ -55,14 +69,12 @@ class Worktree:
 
     def reset(self, commit: str, tree: str | None = None) -> None:
         """HEAD becomes `commit`; the index and files become `tree`, by default that commit's."""
+        # A check that was ended for taking too long may have been inside git.
+        (self.git_dir / "index.lock").unlink(missing_ok=True)
         self.git.run("update-ref", "--no-deref", "HEAD", commit)
         self.git.run("read-tree", "--reset", "-u", tree or commit)
         for path in set(self._untracked()) - self._kept:
-            leftover = self.path / path
-            if leftover.is_dir() and not leftover.is_symlink():
-                _remove_folder(leftover)
-            else:
-                leftover.unlink(missing_ok=True)
+            _remove(self.path / path)
 
     def ignored(self, paths: list[str]) -> list[str]:
         names = nul_separated([f"./{path}" for path in paths])
@@ -96,8 +108,9 @@ class Worktree:
         return self.git.fields("ls-files", "-z", "--others", "--exclude-standard", "--directory")
 
 
-def _remove_folder(path: Path) -> None:
-    if not path.exists():
+def _remove(path: Path) -> None:
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
         return
     try:
         shutil.rmtree(path)
