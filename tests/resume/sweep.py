@@ -6,11 +6,11 @@ import shutil
 import signal
 from collections import Counter
 
-# A kill before any other step (a read, a scratch file, an object that no ref names) leaves what
-# a kill before the next of these leaves.
+# A kill before any other step (a read, a scratch file, an object that no ref names, a model call)
+# leaves the same state as a kill before the next of these.
 CHANGING = re.compile(
-    r"^(os\.rename|os\.remove|os\.truncate) .*/\.plan-to-pr/|^write .*/(calls\.jsonl|\.gitignore)$"
-    r"|^run git .* (update-ref refs/|worktree add |reset |push )|^run (/bin/sh|\S*/model$)"
+    r"^os\.(rename|remove) .*/\.plan-to-pr/|^write .*/(calls\.jsonl|\.gitignore)$"
+    r"|^run git .* (update-ref refs/|worktree add |reset |push )|^run /bin/sh"
 )
 
 

@@ -7,7 +7,7 @@ from tests.support.replies import file, plan, task, ticket
 
 FIRST = ticket("T1", task("T1.1", create=["a.py"]), task("T1.2", create=["b.py"]))
 STACKED = ticket("T2", task("T2.1", create=["c.py"]), depends_on="T1")
-SHARES = 4
+SHARES = 3
 
 
 @pytest.fixture(autouse=True)

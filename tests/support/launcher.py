@@ -13,6 +13,8 @@ import sys
 import traceback
 
 import git  # noqa: F401
+import pydantic.type_adapter  # noqa: F401
+import rich._emoji_codes  # noqa: F401
 
 import plan_to_pr.cli.invocation  # noqa: F401
 from plan_to_pr.cli.app import main
