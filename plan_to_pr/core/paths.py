@@ -21,13 +21,18 @@ MANIFESTS = frozenset(
     }
 )
 
-# Windows drops trailing dots and spaces and has short names; macOS ignores these characters.
+# Windows drops trailing dots and spaces, and has short names and `:streams`; macOS ignores these.
 _IGNORED_BY_FILE_SYSTEMS = re.compile("[\u200c-\u200f\u206a-\u206f\ufeff]")
 _RESERVED_FOLDERS = {".git", "git~1", HOME_FOLDER}
 
 
 def file_name(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def is_document(path: str) -> bool:
+    """A file in which a code fence is ordinary content."""
+    return path.lower().endswith((".md", ".mdx", ".markdown", ".txt", ".rst", ".snap"))
 
 
 def tidy_path(path: str) -> str:
@@ -41,14 +46,14 @@ def path_problem(path: str) -> str | None:
     if printable(path) != path or "\n" in path or "\t" in path:
         return "has a control character"
     parts = path.split("/")
-    if len(path) > 1000 or any(len(part.encode()) > 255 for part in parts):
+    if len(path) > 1000 or len(parts) > 50 or any(len(part.encode()) > 255 for part in parts):
         return "is too long"
     if ".." in parts:
         return "has `..`; paths stay inside the repository"
     if "" in parts or "." in parts:
         return "does not name a file"
     for part in parts:
-        plain = _IGNORED_BY_FILE_SYSTEMS.sub("", part).lower().rstrip(". ")
+        plain = _IGNORED_BY_FILE_SYSTEMS.sub("", part).lower().partition(":")[0].rstrip(". ")
         if plain in _RESERVED_FOLDERS:
             return f"is under {plain}, which is off limits"
     return None

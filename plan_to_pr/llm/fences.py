@@ -14,26 +14,30 @@ class Fenced:
     language: str
     content: str
     closed: bool
+    # Line numbers from 0, fences included.
+    lines: range
 
 
 def fenced_blocks(text: str) -> Iterator[Fenced]:
     """A fence that names a language inside a block opens a nested one, as in a README."""
-    label, language, fence, depth = "", "", "", 0
+    label, language, fence, depth, start, crlf = "", "", "", 0, 0, False
     content: list[str] = []
-    for line in text.split("\n"):
+    lines = text.split("\n")
+    for number, line in enumerate(lines):
         found = _FENCE.fullmatch(line)
         if depth == 0:
             if found:
                 fence, language, depth, content = found[1], found[2].strip(), 1, []
+                start, crlf = number, line.endswith("\r")
             elif line.strip():
                 label = line.strip()
             continue
         if found and found[1].startswith(fence):
             depth += 1 if found[2].strip() else -1
         if depth:
-            content.append(line + "\n")
+            content.append((line.removesuffix("\r") if crlf else line) + "\n")
         else:
-            yield Fenced(label, language, "".join(content), closed=True)
+            yield Fenced(label, language, "".join(content), True, range(start, number + 1))
             label = ""
     if depth:
-        yield Fenced(label, language, "".join(content), closed=False)
+        yield Fenced(label, language, "".join(content), False, range(start, len(lines)))

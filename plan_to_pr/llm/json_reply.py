@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -24,41 +24,60 @@ CUT_OFF = "The reply is cut off: its JSON never closes. Send all of it, with sho
 
 def parse_json_reply(reply: str, shape: type[Shape]) -> Shape:
     body = reply_body(reply)
-    opening = _OPENING.search(body)
-    if opening and not _CLOSING.search(body, opening.end()):
-        # Whatever came before is not the answer, and must not stand in for a cut-off one.
+    # In a reply that is bare JSON, a marker can only be part of a string.
+    opening = None if _is_one_object(body) else _OPENING.search(body)
+    closing = _CLOSING.search(body, opening.end()) if opening else None
+    if opening:
+        # Whatever came before is not the answer, and must not stand in for a faulty one.
         body = body[opening.end() :]
-    objects = list(islice(json_text.balanced_objects(body), _MOST_CANDIDATES))
+    marked = body[: closing.start() - opening.end()] if opening and closing else ""
+    objects = list(islice(json_text.outermost_objects(body), _MOST_CANDIDATES))
+    unclosed = [found.text for found in objects if not found.closed]
+    if not marked and any(_first_key(text) in shape.model_fields for text in unclosed):
+        # Nor must a draft or an example that came before it.
+        raise UnusableReply(CUT_OFF)
     invalid: dict[int, str] = {}
     unparsed: dict[int, str] = {}
-    for candidate in _candidates(body, [found for found in objects if found]):
+    for candidate in _candidates(marked, body, [found.text for found in objects if found.closed]):
         try:
             data = json_text.loads(candidate)
-            if isinstance(data, dict) and data.keys() & shape.model_fields.keys():
+            if data.keys() & shape.model_fields.keys():
                 return shape.model_validate(data)
             keys = ", ".join(shape.model_fields)
             invalid.setdefault(len(candidate), f"it must be an object with the keys {keys}")
         except ValidationError as error:
             invalid.setdefault(len(candidate), describe_invalid(error))
         except ValueError as error:
-            if candidate.lstrip().startswith("{"):
-                unparsed.setdefault(len(candidate), str(error))
-    if None in objects:
+            unparsed.setdefault(len(candidate), str(error))
+    if unclosed:
         raise UnusableReply(CUT_OFF)
-    if invalid:
+    # The longest candidate is the one that was meant, and its repair may be a little shorter.
+    if invalid and 2 * max(invalid) >= max(unparsed, default=0):
         raise UnusableReply(f"The JSON has the wrong shape: {invalid[max(invalid)]}.")
     if unparsed:
         raise UnusableReply(f"The JSON does not parse: {unparsed[max(unparsed)]}.")
     raise UnusableReply("The reply holds no JSON object.")
 
 
-def _candidates(body: str, objects: list[str]) -> Iterator[str]:
-    if (opening := _OPENING.search(body)) and (closing := _CLOSING.search(body, opening.end())):
-        yield body[opening.end() : closing.start()]
-    yield from (b.content for b in islice(fenced_blocks(body), _MOST_CANDIDATES) if b.closed)
-    yield body
-    yield from objects
-    yield from map(json_text.repaired, objects)
+def _is_one_object(body: str) -> bool:
+    first = next(json_text.outermost_objects(body), None) if body.startswith("{") else None
+    return first is not None and first.closed and first.text == body.rstrip()
+
+
+def _first_key(text: str) -> str:
+    key = re.match(r"""\{\s*+["']?(\w*+)""", text)
+    return key[1] if key else ""
+
+
+def _candidates(marked: str, body: str, objects: list[str]) -> Iterator[str]:
+    fenced = (b.content for b in islice(fenced_blocks(body), _MOST_CANDIDATES) if b.closed)
+    tried = set()
+    for text in map(
+        str.strip, chain([marked], fenced, [body], objects, map(json_text.repaired, objects))
+    ):
+        if text.startswith("{") and text not in tried:
+            tried.add(text)
+            yield text
 
 
 def portable_schema(shape: type[BaseModel]) -> dict[str, Any]:

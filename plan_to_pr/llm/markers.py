@@ -17,6 +17,11 @@ from plan_to_pr.core.text import shorten
 
 _WORDS = "FILE|EDIT|DELETE|RENAME|NEED|NO-CHANGE|PROVES|DROPS|FIND|REPLACE|END"
 _MARKER = re.compile(rf"(<{{3,}}+)[ ]?({_WORDS})(?![\w-])(.*)", re.DOTALL)
+# Skipping one of these as prose would apply half a reply.
+_NEAR_MARKER = re.compile(
+    rf"<<<(?!JSON>>>)|<<?\s*+$|[\s`*#>-]*+<{{2,}}+ ?(?i:{_WORDS})\b[^>]*+>{{2,}}+[\s`*]*+$"
+)
+_BLOCK_OPENING = re.compile(r"(?m)^<{3,}+ ?(?:FILE|EDIT)(?![\w-])(.*)")
 _NO_NEWLINE = "NO-NEWLINE"
 _OPENERS = ("FILE", "EDIT", "DELETE", "RENAME")
 
@@ -33,36 +38,49 @@ def file_block(path: str, content: str) -> str:
     return f"{opening}FILE {path}{closing}\n{content}{opening}{end}{closing}"
 
 
-def parse_markers(body: str) -> CodeReply:
-    """Text outside blocks is ignored, except as the reason for NO-CHANGE."""
+def block_openings(text: str) -> list[str]:
+    """The rest of each line that opens a FILE or EDIT block."""
+    return _BLOCK_OPENING.findall(text)
+
+
+def parse_markers(body: str) -> tuple[CodeReply, str]:
+    """The reply, and the text that stands outside its blocks."""
     reply = CodeReply()
     lines = iter(body.split("\n"))
     prose: list[str] = []
-    previous = ""
+    # Models often close a one-line marker too. After any other text, END shows that a block began
+    # unnoticed, or ended early at a marker in its content.
+    has_blocks = bool(block_openings(body))
+    after_block = may_end = text_since_end = False
     for line in lines:
         marker = _marker(line)
         if marker is None:
-            if _MARKER.match(line) and not line.startswith("<<<<<<< "):
+            if _NEAR_MARKER.match(line):
                 raise UnusableReply(
                     f"This marker is cut off or malformed: {shorten(line.strip(), 120)}\n"
-                    "A marker stands alone on its line, with as many > as <."
+                    "Use only the markers described, each alone at the start of its line, with as "
+                    "many > as <."
                 )
             prose.append(line)
+            text_since_end |= bool(line.strip())
             continue
         _, word, argument = marker
         if word in ("FILE", "EDIT"):
             _read_block(reply, lines, marker, crlf=line.endswith("\r"))
-        elif word in ("FIND", "REPLACE") or (word == "END" and previous in ("FILE", "EDIT", "END")):
+            after_block, may_end, text_since_end = True, False, False
+        elif word == "END" and (not has_blocks or (may_end and not text_since_end)):
+            may_end = False
+        elif word in ("FIND", "REPLACE", "END"):
             raise UnusableReply(
                 f"<<<{word}>>> stands outside any block. If a file's content holds markers, open "
                 "its block with more brackets, as in <<<<FILE path>>>>."
             )
         else:
             _read_line(reply, word, argument)
-        previous = word
+            may_end, text_since_end = True, text_since_end and after_block
     if reply.no_change is not None:
         reply.no_change = " ".join([reply.no_change, *prose]).strip()
-    return reply
+    return reply, "\n".join(prose)
 
 
 def _marker(line: str) -> tuple[int, str, str] | None:
@@ -75,7 +93,9 @@ def _marker(line: str) -> tuple[int, str, str] | None:
         return width, found[2], rest.replace(closing, " ", 1).strip()
     if not rest.endswith(closing):
         return None
-    argument = rest.removesuffix(closing).strip()
+    argument = rest.removesuffix(closing).removeprefix(":").strip()
+    if argument.endswith(">") or ">>>" in argument:
+        return None
     if found[2] in ("FIND", "REPLACE", "END") and argument not in ("", _NO_NEWLINE):
         return None
     return width, found[2], argument
@@ -94,7 +114,7 @@ def _read_line(reply: CodeReply, word: str, argument: str) -> None:
     elif word == "NO-CHANGE":
         reply.no_change = argument
     elif word == "DROPS":
-        reply.drops += argument.replace(",", " ").split()
+        reply.drops += [name.strip("`") for name in argument.replace(",", " ").split()]
     elif word == "PROVES" and (claim := re.fullmatch(r"([0-9]{1,3})\s++(.{1,300})", argument)):
         reply.proves.setdefault(int(claim[1]), []).append(claim[2])
 
@@ -139,7 +159,7 @@ def _pairs(path: str, sections: list[tuple[str, list[str]]]) -> tuple[Replacemen
 
 
 def _path(word: str, argument: str) -> str:
-    path = tidy_path(argument.strip().strip("`\"'"))
+    path = tidy_path(argument.strip().removeprefix("path=").strip("`\"'"))
     if not path or len(path) > 1000:
-        raise UnusableReply(f"{word} needs a path.")
+        raise UnusableReply(f"{word} needs a path, of 1,000 characters at most.")
     return path
