@@ -2,10 +2,23 @@
 
 import re
 
-from plan_to_pr.core.text import one_line, printable
+from plan_to_pr.core.text import CLOSING_WORD, one_line, printable
 
-_SPAN_OR_SPECIAL = re.compile(r"(?<!`)(`[^`\n]+`)(?!`)|[\\`<\[\]|~]|&(?=#?\w+;)")
+_SPECIAL = r"[\\`<\[\]|~]|&(?=#?\w++;)"
+_TOKEN = re.compile(
+    r"(?<!`)(?P<span>`[^`\n]++`)(?!`)"
+    # A bare address runs on through a backtick, which then opens no code span.
+    r"|(?P<address>(?:://|www\.)[^\s<]*+)"
+    # On a forge these notify a person, or close an issue when the PR merges.
+    rf"|(?P<command>(?<![\w/])@(?=\w)|{CLOSING_WORD})|{_SPECIAL}"
+)
 _FENCED = re.compile(r"^```(\w{0,20})\n((?:(?!```).*\n){0,200})```$", re.MULTILINE)
+# A heading, its underline, or a GitLab quick action such as /close; also within a list or quote.
+_LINE_SYNTAX = re.compile(
+    r"(?m)^(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t])*+(?=#{1,6}(?!\S)|/[a-z]|[=-]++[ \t]*+$)"
+)
+_DRAWN_LANGUAGES = ("mermaid", "math", "geojson", "topojson", "stl", "plantuml", "suggestion")
+_WORD_JOINER = "&#8288;"
 
 
 def inline(text: str) -> str:
@@ -18,9 +31,11 @@ def prose(text: str) -> str:
     pieces = _FENCED.split(printable(text))
     parts = []
     for index in range(0, len(pieces), 3):
-        parts.append(re.sub(r"(?m)^( {0,3})#", r"\1\\#", _escape(pieces[index].strip("\n"))))
+        parts.append(_escape(pieces[index].strip("\n")))
         if index + 2 < len(pieces):
-            parts.append(block(pieces[index + 2], pieces[index + 1]))
+            language = pieces[index + 1]
+            drawn = language.lower() in _DRAWN_LANGUAGES
+            parts.append(block(pieces[index + 2], "" if drawn else language))
     return "\n\n".join(part for part in parts if part)
 
 
@@ -41,19 +56,27 @@ def with_our_section(page: str, marker: str, body: str) -> str:
     """Replace the marked section of `page`, or add it. Everything around it stays."""
     start, end = f"<!-- {marker} -->", f"<!-- /{marker} -->"
     section = f"{start}\n{body.strip()}\n{end}"
-    found = re.search(rf"(?ms)^{re.escape(start)}$.*?^{re.escape(end)}$", page)
-    if found:
-        return page[: found.start()] + section + page[found.end() :]
+    # Forges hand pages back with CRLF.
+    opening, closing = (re.compile(rf"(?m)^{re.escape(line)}(?=\r?$)") for line in (start, end))
+    if (first := opening.search(page)) and (last := closing.search(page, first.end())):
+        return page[: first.start()] + section + page[last.end() :]
     return f"{section}\n\n{page}".rstrip("\n") + "\n"
 
 
 def _escape(text: str) -> str:
-    def escaped(match: re.Match[str]) -> str:
-        return match[1] or {"<": "&lt;", "&": "&amp;"}.get(match[0], "\\" + match[0])
-
     # A pipe inside a code span still splits a table cell, so it is the separator row that is
     # escaped, and no table can form.
-    return _SPAN_OR_SPECIAL.sub(escaped, text)
+    return _LINE_SYNTAX.sub(r"\g<0>\\", _TOKEN.sub(_escape_token, text))
+
+
+def _escape_token(token: re.Match[str]) -> str:
+    if token["span"]:
+        return token[0]
+    if token["address"]:
+        return re.sub(r"[\\`\[\]|]", lambda found: f"%{ord(found[0]):02X}", token[0])
+    if token["command"]:
+        return token[0] + _WORD_JOINER
+    return {"<": "&lt;", "&": "&amp;"}.get(token[0], "\\" + token[0])
 
 
 def _longest_tick_run(text: str) -> int:

@@ -9,6 +9,11 @@ import unicodedata
 # C0 and C1 controls drive terminals; the bidirectional overrides disguise what is shown.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ANSI_COLOURS = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+# A pattern for the word in "fixes #12" that makes a forge close the issue.
+CLOSING_WORD = (
+    r"(?i:\b(?:clos|fix|resolv|implement)(?:e|es|ed|s|ing)?"
+    r"(?=:?\s{1,9}(?:issues? )?(?:[\w./-]{0,100}#\d|GH-\d|https?://\S{1,200}/issues/\d)))"
+)
 
 
 def decode_saved(raw: bytes) -> str:
@@ -38,6 +43,10 @@ def one_line(text: str) -> str:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def words_in(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
 def slugify(text: str, limit: int, fallback: str) -> str:

@@ -4,16 +4,19 @@ import re
 import textwrap
 
 from plan_to_pr.core.plan import Task, Ticket
-from plan_to_pr.core.text import one_line, shorten
+from plan_to_pr.core.text import CLOSING_WORD, one_line, shorten
 from plan_to_pr.pipeline.reconcile import PLAN_TRAILER, TASK_TRAILER
 
 _TRAILER = re.compile(r"[\w-]+: \S")
 # On a forge these close an issue, mention a person or skip CI; none is the model's to do.
 _REFERENCE = re.compile(r"(?i)(?<=#)(?=\d)|(?<=(?<![\w`])@)(?=\w)|(?<=\[)(?=(?:skip|no|ci)[ -])")
+_CLOSING_LINK = re.compile(rf"{CLOSING_WORD}:?(?= (?:issues? )?(?i:GH-|http))")
+# To git these start a comment or a patch, and the scissors line hides all that follows it.
+_GIT_SYNTAX = re.compile(rf"(?im)^(?=#|---|diff -|{PLAN_TRAILER}:|{TASK_TRAILER}:)")
 
 
 def commit_message(template: str, plan_id: str, ticket: Ticket, task: Task, body: str) -> str:
-    fields = {"title": _inert(task.title), "task": task.id, "ticket": ticket.id}
+    fields = {"title": _inert(shorten(task.title, 200)), "task": task.id, "ticket": ticket.id}
     subject = re.sub(r"\{(\w+)\}", lambda field: fields[field[1]], template)
     wrapped = textwrap.fill(
         _inert(shorten(one_line(body), 1000)), 72, break_long_words=False, break_on_hyphens=False
@@ -21,7 +24,9 @@ def commit_message(template: str, plan_id: str, ticket: Ticket, task: Task, body
     # A paragraph that looks like trailers would be taken for them.
     if _TRAILER.match(wrapped):
         wrapped = f"({wrapped})"
-    return with_trailers(f"{subject}\n\n{wrapped}", plan_id, task.id)
+    if _GIT_SYNTAX.match(subject):
+        subject = f"({subject})"
+    return with_trailers(f"{subject}\n\n{_GIT_SYNTAX.sub(' ', wrapped)}", plan_id, task.id)
 
 
 def with_trailers(message: str, plan_id: str, task_id: str) -> str:
@@ -36,4 +41,4 @@ def with_trailers(message: str, plan_id: str, task_id: str) -> str:
 
 
 def _inert(text: str) -> str:
-    return _REFERENCE.sub(" ", text)
+    return _REFERENCE.sub(" ", _CLOSING_LINK.sub(r"\g<0> (see)", text))
