@@ -3,7 +3,10 @@
 import ast
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
+
+from plan_to_pr.core.limits import MAX_FILE_BYTES
 
 _KEYWORD_DEFINITION = re.compile(
     r"^[ \t]{0,40}+(?:(?:export|default|public|private|protected|internal|static|abstract|final"
@@ -15,6 +18,16 @@ _KEYWORD_DEFINITION = re.compile(
     r"(?:[\w<>\[\],]{1,60}+ ){0,5}(\w++)\([^()\n]{0,200}+\)[^\n;=(){]{0,80}+\{$",
     re.MULTILINE,
 )
+# Too loose to say that a name is defined, but enough to say that it may still be.
+_MAYBE_DEFINITION = re.compile(
+    r"(?m)^[ \t]{0,40}+(?:[\w<>\[\],*]{1,60}+ (?![=(])){0,5}\*?(\w++) ?[(<=:].*+(?<!;)$"
+)
+_EMPTY_BODY = re.compile(
+    r"[^\n{]{0,200}+\{(?:\s++|//[^\n]*+|/\*[^\n]{0,200}?\*/"
+    r"|(?:throw|panic|todo!|unimplemented!)(?i:(?<=!)|(?=[^\n]{0,40}(?:not ?implemented|todo)))"
+    r"[^\n}]{0,100}+){0,20}+\}"
+)
+_FENCED = re.compile(r"(?ms)^```.*?(?:^```|\Z)")
 _HEADING = re.compile(r"(?m)^#{1,6} ++(\S.{0,100})$")
 _CODE_ENDINGS = (
     *(".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".rb"),
@@ -27,26 +40,50 @@ class Definitions:
     names: frozenset[str] = frozenset()
     # Functions whose body does nothing.
     stubs: frozenset[str] = frozenset()
+    # Names that are imported, or perhaps defined in a form that the patterns miss.
+    maybe: frozenset[str] = frozenset()
 
 
-def definitions_in(path: str, text: str) -> Definitions:
-    """Python by its syntax tree, other code by pattern, and Markdown by its headings."""
-    if path.endswith(".py"):
-        try:
-            return _python(text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            pass
+def definitions_in(path: str, old: str, new: str) -> tuple[Definitions, Definitions]:
+    """Python by its syntax tree, other code by pattern, and Markdown by its headings.
+
+    Both versions are read the same way, so that a syntax error is not taken for a loss.
+    """
+    if path.endswith(".py") and max(len(old), len(new)) <= MAX_FILE_BYTES:
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            return _python(old), _python(new)
     if path.endswith(_CODE_ENDINGS):
-        return Definitions(frozenset("".join(m) for m in _KEYWORD_DEFINITION.findall(text)))
+        return _by_pattern(old), _by_pattern(new)
     if path.lower().endswith(".md"):
-        return Definitions(frozenset(heading.strip() for heading in _HEADING.findall(text)))
-    return Definitions()
+        return _headings(old), _headings(new)
+    return Definitions(), Definitions()
+
+
+def _by_pattern(text: str) -> Definitions:
+    working: dict[str, bool] = {}
+    for found in _KEYWORD_DEFINITION.finditer(text):
+        name = found[found.lastindex or 0]
+        rest = text[found.start() : found.start() + 600]
+        working[name] = working.get(name, False) or not _is_empty_function(rest)
+    stubs = frozenset(name for name in working if not working[name])
+    return Definitions(frozenset(working), stubs, frozenset(_MAYBE_DEFINITION.findall(text)))
+
+
+def _is_empty_function(text: str) -> bool:
+    """`text` starts at the definition. An empty object or default argument is no body."""
+    head = text.partition("{")[0]
+    return ")" in head and head.count("(") == head.count(")") and bool(_EMPTY_BODY.match(text))
+
+
+def _headings(text: str) -> Definitions:
+    return Definitions(frozenset(map(str.strip, _HEADING.findall(_FENCED.sub("", text)))))
 
 
 def _python(text: str) -> Definitions:
     with warnings.catch_warnings(action="ignore"):
         module = ast.parse(text)
     working: dict[str, bool] = {}
+    imported: set[str] = set()
 
     def visit(node: ast.AST, prefix: str) -> None:
         for child in ast.iter_child_nodes(node):
@@ -60,11 +97,14 @@ def _python(text: str) -> Definitions:
             elif isinstance(child, ast.Assign | ast.AnnAssign):
                 targets = child.targets if isinstance(child, ast.Assign) else [child.target]
                 working.update((prefix + t.id, True) for t in targets if isinstance(t, ast.Name))
+            elif isinstance(child, ast.Import | ast.ImportFrom):
+                imported.update(prefix + (alias.asname or alias.name) for alias in child.names)
             elif isinstance(child, ast.If | ast.Try | ast.ExceptHandler):
                 visit(child, prefix)
 
     visit(module, "")
-    return Definitions(frozenset(working), frozenset(n for n in working if not working[n]))
+    stubs = frozenset(name for name in working if not working[name])
+    return Definitions(frozenset(working), stubs, frozenset(imported))
 
 
 def _is_filler(statement: ast.stmt) -> bool:

@@ -31,6 +31,8 @@ class Draft:
     dropped: list[str] = field(default_factory=list)
     claimed_tests: dict[int, list[str]] = field(default_factory=dict)
     lost: list[str] = field(default_factory=list)
+    # Each renamed file's path in the parent commit.
+    origins: dict[str, str] = field(default_factory=dict)
 
     def apply(self, reply: CodeReply, shown: Mapping[str, Shown]) -> None:
         """Raises `UnusableReply` with nothing written."""
@@ -44,7 +46,12 @@ class Draft:
                 "answer <<<NO-CHANGE>>> with the reason."
             )
         self._require_committable(changes)
-        lost = self._lost_code(changes, reply.drops) if self.posture != "off" else []
+        origins = self.origins | {
+            change.path: self.origins.get(change.origin, change.origin)
+            for change in changes
+            if change.renamed_from and change.content is not None
+        }
+        lost = self._lost_code(changes, origins, reply.drops) if self.posture != "off" else []
         if lost and self.posture == "block":
             raise UnusableReply(
                 f"The reply would destroy code:\n{as_list(lost)}\nKeep it, best by using EDIT. "
@@ -55,6 +62,7 @@ class Draft:
         paths = [change.path for change in changes]
         self.tree = self.worktree.snapshot(self.tree, paths)
         self.wanted += [change.path for change in changes if change.content is not None]
+        self.origins = origins
         self.lost += lost
         self.dropped += reply.drops
         self.claimed_tests |= reply.proves
@@ -71,7 +79,14 @@ class Draft:
         entries = self.worktree.repo.tree(self.tree)
         new = [change.path for change in changes if change.path not in entries]
         submodules = tuple(f"{path}/" for path, e in entries.items() if e.mode == "160000")
+        deleted = {change.path for change in changes if change.content is None}
+        spellings = {path.casefold(): path for path in entries if path not in deleted}
         for path in new:
+            if (twin := spellings.setdefault(path.casefold(), path)) != path:
+                raise UnusableReply(
+                    f"{path} differs from {twin} only in letter case, and many systems cannot "
+                    "hold both."
+                )
             if path.startswith(submodules):
                 raise UnusableReply(f"{path} is inside a submodule, which cannot be changed here.")
         if ignored := self.worktree.ignored(new) if new else []:
@@ -79,26 +94,34 @@ class Draft:
 
     def _require_seen(self, changes: list[FileChange], shown: Mapping[str, Shown]) -> None:
         for change in changes:
-            seen = shown.get(change.path)
-            if change.rewritten and change.before and not (seen and seen.whole):
+            seen = shown.get(change.origin)
+            existed = change.before or change.renamed_from
+            if change.rewritten and existed and not (seen and seen.whole):
                 raise UnusableReply(
-                    f"{change.path} exists, and you were not shown all of it, so FILE would "
+                    f"{change.origin} exists, and you were not shown all of it, so FILE would "
                     "overwrite it blind. Change it with EDIT."
                 )
 
-    def _lost_code(self, changes: list[FileChange], drops: list[str]) -> list[str]:
+    def _lost_code(
+        self, changes: list[FileChange], origins: Mapping[str, str], drops: list[str]
+    ) -> list[str]:
+        # A renamed file is judged under its new path, against what it held under the old.
+        pairs = [(c, c.path) for c in changes if c.path not in origins.values()]
+        pairs += [(c, origins[c.path]) for c in changes if c.path in origins]
         rewrites = [
             Rewrite(
                 change.path,
-                self._text(self.parent, change.path),
+                self._text(self.parent, origin),
                 None if change.content is None else TextFile.decode(change.content).text,
                 change.rewritten,
-                self._text(self.ticket_start, change.path) if change.rewritten else "",
+                self._text(self.ticket_start, origin) if change.rewritten else "",
             )
-            for change in changes
+            for change, origin in pairs
+            if origin != change.path
+            or change.path not in origins
+            or self._text(self.parent, origin)
         ]
-        renamed = [change.path for change in changes if change.renamed_to]
-        excused = {*self.task.delete, *renamed, *self.dropped, *drops}
+        excused = {*self.task.delete, *self.dropped, *drops}
         return find_lost_code(rewrites, f"{self.task.title}\n{self.task.description}", excused)
 
     def _text(self, commit: str, path: str) -> str:

@@ -1,13 +1,12 @@
 """Work out what a reply's edits come to, in memory, so that it applies whole or not at all."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plan_to_pr.core.edits import DeleteFile, Edit, EditFile, RenameFile, WriteFile
 from plan_to_pr.core.errors import UnusableReply
 from plan_to_pr.core.limits import MAX_FILE_BYTES
-from plan_to_pr.core.paths import write_problem
+from plan_to_pr.core.paths import is_document, write_problem
 from plan_to_pr.core.secrets import REDACTED
 from plan_to_pr.workspace.matching import replace_once
 from plan_to_pr.workspace.textfile import TextFile, is_binary
@@ -21,7 +20,12 @@ class FileChange:
     content: bytes | None
     executable: bool = False
     rewritten: bool = False
-    renamed_to: str | None = None
+    # Where its content stood before this reply's renames.
+    renamed_from: str | None = None
+
+    @property
+    def origin(self) -> str:
+        return self.renamed_from or self.path
 
 
 def resolve_edits(root: Path, edits: list[Edit]) -> list[FileChange]:
@@ -69,11 +73,12 @@ class _Draft:
 
     def edit(self, edit: EditFile) -> None:
         file = self._existing(edit.path, "EDIT", " Use FILE to create it.")
-        old = _as_text(file)
-        text = old.text
+        # One at a time, so that the lines between two places keep their own ends.
         for replacement in edit.replacements:
-            text = replace_once(edit.path, text, replacement)
-        self.files[edit.path] = replace(file, content=_encoded(edit.path, old, text))
+            old = _as_text(file)
+            text = replace_once(edit.path, old.text, replacement)
+            file = replace(file, content=_encoded(edit.path, old, text))
+        self.files[edit.path] = file
 
     def delete(self, edit: DeleteFile) -> None:
         self.files[edit.path] = replace(self._existing(edit.path, "DELETE"), content=None)
@@ -82,8 +87,10 @@ class _Draft:
         source, target = self._existing(edit.path, "RENAME"), self._file(edit.to)
         if target.content is not None:
             raise UnusableReply(f"RENAME would overwrite {edit.to}, which exists.")
-        self.files[edit.to] = replace(target, content=source.content, executable=source.executable)
-        self.files[edit.path] = replace(source, content=None, renamed_to=edit.to)
+        self.files[edit.to] = replace(
+            source, path=edit.to, before=target.before, renamed_from=source.origin
+        )
+        self.files[edit.path] = FileChange(edit.path, source.before, None)
 
     def require_room(self, change: FileChange) -> None:
         if change.content is None:
@@ -111,7 +118,7 @@ class _Draft:
 
     def _disk_problem(self, path: str) -> str | None:
         target = self.root / path
-        if Path(os.path.realpath(target)) != Path(os.path.realpath(self.root)) / path:
+        if any((self.root / part).is_symlink() for part in (Path(path), *Path(path).parents[:-1])):
             return "goes through a symlink"
         return "is a folder" if target.is_dir() else None
 
@@ -147,6 +154,5 @@ def _refuse_redaction(path: str, old: str, new: str) -> None:
 
 def _refuse_fenced(edit: WriteFile) -> None:
     content = edit.content.strip()
-    is_document = edit.path.lower().endswith((".md", ".mdx", ".markdown", ".txt", ".rst", ".snap"))
-    if not is_document and content.startswith("```") and content.endswith("\n```"):
+    if not is_document(edit.path) and content.startswith("```") and content.endswith("\n```"):
         raise UnusableReply(f"{edit.path} is wrapped in a code fence. Send the bare content.")

@@ -1,14 +1,16 @@
 """Find the one place in a file that an edit means."""
 
 import difflib
+import heapq
 from collections import Counter
 
 from plan_to_pr.core.edits import Replacement
 from plan_to_pr.core.errors import UnusableReply
-from plan_to_pr.core.text import shorten
+from plan_to_pr.core.text import shorten, words_in
 
 _MOST_LINES_SHOWN = 12
-_MOST_LINES_COMPARED = 20_000
+_DEEPEST_INDENT = 200
+_MOST_LINES_COMPARED = 100
 
 
 def replace_once(path: str, text: str, edit: Replacement) -> str:
@@ -18,34 +20,41 @@ def replace_once(path: str, text: str, edit: Replacement) -> str:
             raise UnusableReply(f"{path}: a FIND is empty. Quote lines that are in the file.")
         return edit.replace
     ends_bare = not text.endswith("\n")
-    lines = text.removesuffix("\n").split("\n")
-    wanted = edit.find.removesuffix("\n").split("\n")
-    new = edit.replace.removesuffix("\n").split("\n") if edit.replace else []
+    ended = text + "\n" if ends_bare else text
+    at = _only_offset(path, text, "\n" + ended, "\n" + edit.find.removesuffix("\n") + "\n")
+    if at is not None:
+        after = at + len(edit.find.removesuffix("\n")) + 1
+        inserted = edit.replace.removesuffix("\n") + "\n" if edit.replace else ""
+        result = ended[:at] + inserted + ended[after:]
+        return result.removesuffix("\n") if ends_bare else result
 
-    at = _only_place(path, lines, lines, wanted)
+    lines = ended[:-1].split("\n")
+    wanted, new = _without_blank_edges(
+        edit.find.removesuffix("\n").split("\n"),
+        edit.replace.removesuffix("\n").split("\n") if edit.replace else [],
+    )
+    stripped = _stripped(lines)
+    at = _only_offset(path, text, stripped, _stripped(wanted))
     if at is None:
-        wanted, new = _without_blank_edges(wanted, new)
-        at = _only_place(path, lines, [s.strip() for s in lines], [s.strip() for s in wanted])
-        if at is None:
-            return _replace_fragment(path, text, lines, wanted, new)
-        new = _reindented(new, wanted, lines[at : at + len(wanted)])
-    lines[at : at + len(wanted)] = new
+        return _replace_fragment(path, text, lines, wanted, new)
+    first = stripped.count("\n", 0, at)
+    place = slice(first, first + len(wanted))
+    lines[place] = _reindented(new, wanted, lines[place])
     return "\n".join(lines) + ("" if ends_bare or not lines else "\n")
 
 
-def _only_place(path: str, real: list[str], lines: list[str], wanted: list[str]) -> int | None:
-    haystack = "\n" + "\n".join(lines) + "\n"
-    first = _only_offset(path, real, haystack, "\n" + "\n".join(wanted) + "\n")
-    return None if first is None else haystack.count("\n", 0, first)
+def _stripped(lines: list[str]) -> str:
+    return "\n" + "\n".join(map(str.strip, lines)) + "\n"
 
 
-def _only_offset(path: str, real: list[str], haystack: str, needle: str) -> int | None:
+def _only_offset(path: str, text: str, haystack: str, needle: str) -> int | None:
     first = haystack.find(needle)
     if first < 0:
         return None
     second = haystack.find(needle, first + 1)
     if second < 0:
         return first
+    real = text.removesuffix("\n").split("\n")
     places = [haystack.count("\n", 0, offset) for offset in (first, second)]
     shown = "\n...\n".join(_numbered(real, at - 2, needle.count("\n") + 3) for at in places)
     raise UnusableReply(
@@ -58,7 +67,7 @@ def _replace_fragment(
     path: str, text: str, lines: list[str], wanted: list[str], new: list[str]
 ) -> str:
     fragment = "\n".join(wanted)
-    at = _only_offset(path, lines, text, fragment)
+    at = _only_offset(path, text, text, fragment)
     # Half a word is no match: `limit = 1` is not in `limit = 10`.
     if at is not None and not (_splits_word(text, at) or _splits_word(text, at + len(fragment))):
         return text[:at] + "\n".join(new) + text[at + len(fragment) :]
@@ -93,28 +102,40 @@ def _reindented(new: list[str], wanted: list[str], real: list[str]) -> list[str]
     levels: dict[str, str] = {}
     for quoted, actual in zip(wanted, real, strict=True):
         if quoted.strip():
-            levels.setdefault(_indent(quoted), _indent(actual))
+            levels.setdefault(_indent(quoted)[:_DEEPEST_INDENT], _indent(actual)[:_DEEPEST_INDENT])
     first = next((line for line in new if line.strip()), "")
     if _indent(first) == _indent(real[0]) != _indent(wanted[0]):
         return new
     unchanged = dict(zip(wanted, real, strict=True))
     deepest_first = sorted(levels, key=len, reverse=True)[:20]
+    # Spaces were quoted where the file has tabs: this many make one.
+    tab = next((len(q) // len(a) for q, a in levels.items() if set(a) == {"\t"} and " " in q), 0)
+    surplus = 0 if tab else len(_indent(wanted[0])) - len(_indent(real[0]))
     shifted = []
     for line in new:
         level = next((level for level in deepest_first if line.startswith(level)), None)
-        if line in unchanged or level is None or not line.strip():
+        if line in unchanged or not line.strip():
             shifted.append(unchanged.get(line, line))
+        elif level is None:
+            shifted.append(line[min(max(surplus, 0), len(_indent(line))) :])
         else:
             shifted.append(levels[level] + line[len(level) :])
+    if tab:
+        return [_indent(line).replace(" " * tab, "\t") + line.lstrip() for line in shifted]
     return shifted
 
 
 def _nearest(lines: list[str], wanted: list[str]) -> int:
     """Where the quoted lines most likely start: each one votes through its closest real line."""
-    places = {line.strip()[:100]: i for i, line in enumerate(lines[:_MOST_LINES_COMPARED])}
+    places = {line.strip()[:100]: index for index, line in enumerate(lines)}
+    words = {line: words_in(line) for line in places}
     votes: Counter[int] = Counter()
-    for offset, line in enumerate(wanted[:4]):
-        for match in difflib.get_close_matches(line.strip()[:100], places, 1, 0.5):
+    for offset, line in enumerate(quoted.strip()[:100] for quoted in wanted[:4]):
+        # difflib is slow, so it sees only the lines that differ by the fewest words.
+        own = words_in(line)
+        distance = {real: len(own ^ theirs) - len(own & theirs) for real, theirs in words.items()}
+        likely = heapq.nsmallest(_MOST_LINES_COMPARED, distance, key=distance.__getitem__)
+        for match in difflib.get_close_matches(line, likely, 1, 0.5):
             votes[places[match] - offset] += len(match)
     return votes.most_common(1)[0][0] - 1 if votes else 0
 

@@ -39,9 +39,13 @@ class TextFile:
 
     def encode(self, text: str) -> bytes:
         """Lines that stay keep their own ends; new ones take the file's usual end."""
-        old, new = split_lines(self.original), split_lines(text.removeprefix("\ufeff"))
-        plain = split_lines(self.text)
-        usual = "\r\n" if self.original.count("\r\n") * 2 > self.original.count("\n") else "\n"
+        if self.bom and not self.original.startswith("\ufeff"):
+            text = text.removeprefix("\ufeff")
+        crlf, ends = self.original.count("\r\n"), self.original.count("\n")
+        usual = "\r\n" if crlf * 2 > ends else "\n"
+        if crlf in (0, ends):
+            return self.bom + text.replace("\n", usual).encode(self.encoding)
+        old, plain, new = map(split_lines, (self.original, self.text, text))
         head = _common_length(plain, new)
         tail = _common_length(plain[head:][::-1], new[head:][::-1])
         kept: defaultdict[str, deque[str]] = defaultdict(deque)
