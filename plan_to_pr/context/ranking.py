@@ -1,6 +1,7 @@
 """Order a tree's files by the words that they share with a request."""
 
 import math
+import os
 import re
 from collections import defaultdict
 
@@ -26,7 +27,8 @@ def rank_files(snapshot: Snapshot, text: str) -> list[str]:
     paths = [path for path in snapshot.paths() if not _NOISE.search(path)]
     scores: defaultdict[str, float] = defaultdict(float)
     for word in keywords(text)[:_MOST_WORDS]:
-        matches = snapshot.repo.count_matches(snapshot.tree, word)
+        # As UTF-8 whatever the locale, which may have no way to spell the word.
+        matches = snapshot.repo.count_matches(snapshot.tree, os.fsdecode(word.encode()))
         rarity = math.log(1 + len(paths) / (1 + len(matches)))
         for path in paths:
             hits = matches.get(path, 0)

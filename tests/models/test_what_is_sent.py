@@ -99,3 +99,15 @@ def test_the_smallest_usual_window_holds_the_planners_prompt(world):
     make_plan(world)
 
     assert all("calc.py" in prompt for prompt in world.model.prompts("plan"))
+
+
+def test_a_request_with_accents_finds_its_files_in_an_ascii_locale(world):
+    world.commit({"drinks.py": "NAME = 'café'\n"})
+    world.write({"request.txt": "Rename café"})
+    world.model.will_say("plan", PLAN)
+
+    process = world.start("plan", "--file", "request.txt", env={"LC_ALL": "C", "PYTHONUTF8": 0})
+    said = process.communicate()[0]
+
+    assert process.returncode == 0, said
+    assert "NAME = 'café'" in world.model.prompts("plan")[0]
