@@ -27,6 +27,8 @@ _ESCAPE = re.compile(
 )
 _LITERALS = {"True": "true", "False": "false", "None": "null"}
 _MOST_FALSE_STARTS = 4
+# A value comes with at most a key, a colon and a comma.
+_MOST_TOKENS = 4 * MAX_JSON_VALUES
 _TOO_MANY_VALUES = f"The reply is over the limit of {MAX_JSON_VALUES:,} JSON values."
 
 
@@ -59,10 +61,8 @@ def outermost_objects(text: str) -> Iterator[Found]:
 
 def repaired(text: str) -> str:
     """Mend comments, commas, quotes and Python's literals. Never adds a bracket."""
-    # A value comes with at most a key, a colon and a comma.
-    most = 4 * MAX_JSON_VALUES
-    tokens = list(islice(_TOKEN.finditer(text), most + 1))
-    if len(tokens) > most:
+    tokens = list(islice(_TOKEN.finditer(text), _MOST_TOKENS + 1))
+    if len(tokens) > _MOST_TOKENS:
         raise UnusableReply(_TOO_MANY_VALUES)
     tokens = [token for token in tokens if not token[0].startswith(("//", "/*"))]
     mended: list[str] = []
@@ -84,12 +84,11 @@ def repaired(text: str) -> str:
 
 def _closing_offset(text: str, start: int) -> int | None:
     depth, values = 0, 1
-    for token in _STRUCTURE.finditer(text, start):
-        if token[0] == ",":
-            values += 1
-            if values > MAX_JSON_VALUES:
-                raise UnusableReply(_TOO_MANY_VALUES)
-        elif token[0] in ("{", "["):
+    for seen, token in enumerate(_STRUCTURE.finditer(text, start)):
+        values += token[0] == ","
+        if values > MAX_JSON_VALUES or seen > _MOST_TOKENS:
+            raise UnusableReply(_TOO_MANY_VALUES)
+        if token[0] in ("{", "["):
             depth += 1
             if depth > MAX_JSON_DEPTH:
                 raise UnusableReply(f"The reply is over the JSON depth limit of {MAX_JSON_DEPTH}.")
