@@ -1,13 +1,16 @@
 """The commands and their flags. The work is imported late, so that `--help` is quick."""
 
 import json
+import os
 import sys
 from itertools import takewhile
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
+
+from plan_to_pr.cli.flags import Json, PlanId, Repo, run
 
 app = typer.Typer(
     name="plan-to-pr",
@@ -18,25 +21,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-
-Repo = Annotated[
-    Path | None,
-    Option("--repo", metavar="DIR", help="The repository. Default: the one you are in."),
-]
-PlanId = Annotated[
-    str | None, Option("--plan", metavar="ID", help="The plan. Default: the newest made here.")
-]
-Json = Annotated[bool, Option("--json", help="Print one JSON document on stdout.")]
-
-
-def _run(context: typer.Context) -> None:
-    """Hand the command's flags, with the shared ones given before it, to its action."""
-    from plan_to_pr.cli.invocation import invoke
-
-    shared: dict[str, Any] = context.obj
-    own = dict(context.params)
-    flags = {name: own.pop(name, None) or shared[name] for name in shared}
-    raise typer.Exit(invoke(context.info_name or "", own, **flags))
 
 
 def _wants_json() -> bool:
@@ -78,13 +62,13 @@ def demo(
     as_json: Json = False,
 ) -> None:
     """Run all four phases on a bundled sample project. Needs no key."""
-    _run(context)
+    run(context, "demo_action:demo")
 
 
 @app.command()
 def init(context: typer.Context, repo: Repo = None, as_json: Json = False) -> None:
     """Write a commented config from what the repository shows."""
-    _run(context)
+    run(context, "project_actions:init")
 
 
 @app.command()
@@ -97,7 +81,7 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check keys, access and commands, without a model call."""
-    _run(context)
+    run(context, "project_actions:doctor")
 
 
 @app.command()
@@ -112,7 +96,7 @@ def plan(
     as_json: Json = False,
 ) -> None:
     """Turn a request into a plan of tickets and tasks."""
-    _run(context)
+    run(context, "plan_actions:plan")
 
 
 @app.command()
@@ -124,7 +108,7 @@ def revise(
     as_json: Json = False,
 ) -> None:
     """Change the plan. Finished tasks are kept."""
-    _run(context)
+    run(context, "plan_actions:revise")
 
 
 @app.command()
@@ -132,7 +116,7 @@ def show(
     context: typer.Context, plan_id: PlanId = None, repo: Repo = None, as_json: Json = False
 ) -> None:
     """Show one plan in full, with any failed diff and log."""
-    _run(context)
+    run(context, "plan_actions:show")
 
 
 @app.command()
@@ -140,7 +124,7 @@ def status(
     context: typer.Context, plan_id: PlanId = None, repo: Repo = None, as_json: Json = False
 ) -> None:
     """Show the progress, links and cost of all plans."""
-    _run(context)
+    run(context, "plan_actions:status")
 
 
 @app.command()
@@ -152,7 +136,7 @@ def approve(
     as_json: Json = False,
 ) -> None:
     """Review the plan, and record your decision."""
-    _run(context)
+    run(context, "plan_actions:approve")
 
 
 @app.command()
@@ -164,7 +148,7 @@ def reject(
     as_json: Json = False,
 ) -> None:
     """Record that the plan must not be carried out."""
-    _run(context)
+    run(context, "plan_actions:reject")
 
 
 @app.command()
@@ -172,7 +156,7 @@ def ticket(
     context: typer.Context, plan_id: PlanId = None, repo: Repo = None, as_json: Json = False
 ) -> None:
     """File the approved plan's tickets on the board."""
-    _run(context)
+    run(context, "plan_actions:ticket")
 
 
 @app.command()
@@ -192,7 +176,7 @@ def execute(
     as_json: Json = False,
 ) -> None:
     """Make the branches, commits and draft PRs. Run it again to resume."""
-    _run(context)
+    run(context, "plan_actions:execute")
 
 
 @app.command()
@@ -205,7 +189,7 @@ def restore(
     as_json: Json = False,
 ) -> None:
     """Take a plan's state files back from its plan branch."""
-    _run(context)
+    run(context, "project_actions:restore")
 
 
 @app.command()
@@ -219,10 +203,13 @@ def clean(
     as_json: Json = False,
 ) -> None:
     """Remove finished plans' worktrees. Branches and plans stay."""
-    _run(context)
+    run(context, "project_actions:clean")
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # In an ASCII locale, no path or command with an accent could be passed on.
+        os.execv(sys.executable, [sys.executable, "-Xutf8", "-Pm", "plan_to_pr", *sys.argv[1:]])
     if not _wants_json():
         app(prog_name="plan-to-pr")
     try:

@@ -5,33 +5,16 @@ import platform
 import signal
 import tempfile
 import traceback
-from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from plan_to_pr.cli import demo_action, plan_actions, project_actions
 from plan_to_pr.cli.output import Output
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.errors import ExitCode, Interrupted, PlanToPrError, UsageError
 from plan_to_pr.core.process import interrupt_everything
 from plan_to_pr.core.secrets import redact, remember_secrets
-
-_ACTIONS: dict[str, Callable[..., None]] = {
-    "demo": demo_action.demo,
-    "init": project_actions.init,
-    "doctor": project_actions.doctor,
-    "plan": plan_actions.plan,
-    "revise": plan_actions.revise,
-    "show": plan_actions.show,
-    "status": plan_actions.status,
-    "approve": plan_actions.approve,
-    "reject": plan_actions.reject,
-    "ticket": plan_actions.ticket,
-    "execute": plan_actions.execute,
-    "restore": project_actions.restore,
-    "clean": project_actions.clean,
-}
 
 
 class _Bug(PlanToPrError):
@@ -39,7 +22,7 @@ class _Bug(PlanToPrError):
 
 
 def invoke(
-    command: str, flags: dict[str, Any], repo: Path | None, plan_id: str | None, as_json: bool
+    action: str, flags: dict[str, Any], repo: Path | None, plan_id: str | None, as_json: bool
 ) -> int:
     for stop in (signal.SIGTERM, signal.SIGHUP):
         # One that is ignored, as under nohup, stays ignored.
@@ -49,7 +32,7 @@ def invoke(
     output = Output(as_json, Path(repo) if repo else None)
     try:
         with output.progress:
-            _ACTIONS[command](Session(output, plan_id), **flags)
+            resolve_name(f"plan_to_pr.cli.{action}")(Session(output, plan_id), **flags)
     except (Exception, KeyboardInterrupt) as error:
         return output.close(_expected(error))
     return output.close()

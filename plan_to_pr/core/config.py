@@ -4,47 +4,11 @@ import re
 import shlex
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from plan_to_pr.core.paths import path_problem, tidy_path
-from plan_to_pr.core.remote import web_address
-
-
-def _lowered(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _listed(value: Any) -> Any:
-    if isinstance(value, str):
-        return [item.strip() for item in re.split("[,;]", value) if item.strip()]
-    return value
-
-
-def _not_boolean(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("must be a number")
-    return value
-
-
-def _repository_path(path: str) -> str:
-    path = tidy_path(path).rstrip("/")
-    if problem := path_problem(path):
-        raise ValueError(f"{path} {problem}")
-    return path
-
-
-Name = Annotated[str, BeforeValidator(_lowered)]
-Url = Annotated[str, AfterValidator(web_address)]
-Word = Annotated[str, AfterValidator(str.strip)]
-# Pydantic would read `false` as 0.
-Whole = Annotated[int, BeforeValidator(_not_boolean)]
-Number = Annotated[float, BeforeValidator(_not_boolean)]
-Posture = Annotated[Literal["off", "warn", "block"], BeforeValidator(_lowered)]
-GateName = Literal["lost-code", "hooks", "lint", "test"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+from plan_to_pr.core.checks_config import ChecksConfig
+from plan_to_pr.core.config_types import Name, Number, Section, Url, Whole, Word, Words, lowered
+from plan_to_pr.core.gates_config import GatesConfig
 
 
 class Price(Section):
@@ -58,13 +22,13 @@ class Price(Section):
 class ModelConfig(Section):
     provider: Name = "gemini"
     name: Word | None = None
-    fallbacks: Annotated[list[Word], BeforeValidator(_listed)] = []
+    fallbacks: Words = Field(default_factory=list)
     base_url: Url | None = None
-    command: list[str] = []
+    command: list[str] = Field(default_factory=list)
     replay_file: str | None = None
     context_tokens: Whole | None = Field(default=None, ge=2048)
     max_output_tokens: Whole | None = Field(default=None, ge=256)
-    thinking: Annotated[Literal["low", "medium", "high"] | None, BeforeValidator(_lowered)] = None
+    thinking: Annotated[Literal["low", "medium", "high"] | None, BeforeValidator(lowered)] = None
     timeout_seconds: Number = Field(default=600, gt=0, le=86_400)
     retries: Whole = Field(default=4, ge=0)
     price: Price | None = None
@@ -85,29 +49,9 @@ class ForgeConfig(ServiceConfig):
     push: bool = False
 
 
-class ChecksConfig(Section):
-    """None means detect it; an empty string means there is none."""
-
-    setup: str | None = None
-    test: str | None = None
-    lint: str | None = None
-    lock: str | None = None
-    copy_ignored: Annotated[
-        list[Annotated[str, AfterValidator(_repository_path)]], BeforeValidator(_listed)
-    ] = []
-    timeout_seconds: Number = Field(default=900, gt=0)
-
-
 class BudgetConfig(Section):
     max_usd: Number = Field(default=2.0, ge=0)
     max_calls: Whole = Field(default=100, ge=0)
-
-
-class GatesConfig(Section):
-    posture: dict[GateName, Posture] = {}
-
-    def posture_of(self, gate: GateName) -> Posture:
-        return self.posture.get(gate, "block")
 
 
 class Config(Section):

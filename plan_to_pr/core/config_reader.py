@@ -15,8 +15,10 @@ import dotenv
 import platformdirs
 from pydantic import ValidationError
 
-from plan_to_pr.core.config import Config, GateName, Section
+from plan_to_pr.core.config import Config
+from plan_to_pr.core.config_types import Section
 from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.gates_config import GateName
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.remote import host_of, is_loopback
 from plan_to_pr.core.secrets import is_secret_name, remember_secrets

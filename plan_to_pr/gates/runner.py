@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from plan_to_pr.core.config import GateName, GatesConfig
+from plan_to_pr.core.gates_config import GateName, GatesConfig
 from plan_to_pr.core.paths import LOCK_FILES, MANIFESTS, file_name
 from plan_to_pr.core.records import Verdict
 from plan_to_pr.core.text import decode_saved

@@ -8,7 +8,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from plan_to_pr.core.config import ChecksConfig, Config, ModelConfig
+from plan_to_pr.core.checks_config import ChecksConfig
+from plan_to_pr.core.config import Config, ModelConfig
 from plan_to_pr.core.config_reader import REPO_CONFIG, Settings
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.paths import HOME_FOLDER

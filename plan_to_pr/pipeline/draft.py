@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from plan_to_pr.context.packing import Shown
-from plan_to_pr.core.config import Posture
 from plan_to_pr.core.edits import CodeReply
 from plan_to_pr.core.errors import UnusableReply
+from plan_to_pr.core.gates_config import Posture
 from plan_to_pr.core.plan import Task
 from plan_to_pr.core.records import Verdict
 from plan_to_pr.gates.lost_code import Rewrite, find_lost_code

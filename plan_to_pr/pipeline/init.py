@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from plan_to_pr.core.config import BudgetConfig, ChecksConfig
+from plan_to_pr.core.checks_config import ChecksConfig
+from plan_to_pr.core.config import BudgetConfig
 from plan_to_pr.core.config_reader import REPO_CONFIG
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.files import write_atomically

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 
-from plan_to_pr.core.config import ChecksConfig
+from plan_to_pr.core.checks_config import ChecksConfig
 from plan_to_pr.core.text import decode_saved
 from plan_to_pr.workspace.dependencies import has_virtualenv
 from plan_to_pr.workspace.repository import Repository

@@ -150,7 +150,7 @@ def test_a_cloned_config_cannot_name_the_models_program(world, folder):
 
 
 def test_the_manual_lists_every_setting_and_no_other():
-    manual = (Path(__file__).parents[2] / "docs" / "config.md").read_text()
-    table = manual.partition("## Settings")[2].partition("\n## ")[0]
+    pages = (page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    table = "\n".join(page.partition("\n## Settings\n")[2].partition("\n## ")[0] for page in pages)
 
     assert set(re.findall(r"(?m)^\| `([\w.-]+)`", table)) == set(setting_names())

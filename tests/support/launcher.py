@@ -16,7 +16,9 @@ import git  # noqa: F401
 import pydantic.type_adapter  # noqa: F401
 import rich._emoji_codes  # noqa: F401
 
-import plan_to_pr.cli.invocation  # noqa: F401
+import plan_to_pr.cli.demo_action
+import plan_to_pr.cli.invocation
+import plan_to_pr.cli.project_actions  # noqa: F401
 from plan_to_pr.cli.app import main
 
 TIME_LIMIT_SECONDS = 180
