@@ -51,7 +51,8 @@ class Plan(PlanContent):
             ("id", "title", "description", "depends_on", "acceptance_criteria"), True
         )
         place = {"provider", "host", "repo"}
-        fields: dict[str, Any] = dict.fromkeys(("title", "summary", "assumptions", "base"), True)
+        own = ("request", "title", "summary", "assumptions", "base")
+        fields: dict[str, Any] = dict.fromkeys(own, True)
         fields["tickets"] = {"__all__": {**ticket, "tasks": {"__all__": task}}}
         fields["destination"] = {"board": place, "forge": place, "push": True}
         return self.model_dump(mode="json", include=fields)

@@ -50,6 +50,7 @@ def test_each_approved_field_makes_the_approval_stale(world):
     approved = (world.plan_folder / "plan.json").read_bytes()
     changes = [
         lambda p: p.update(base="other"),
+        lambda p: p.update(request="Something else"),
         lambda p: p["assumptions"].append("More"),
         lambda p: p["tickets"][1].update(depends_on="T1"),
         lambda p: p["tickets"][0]["acceptance_criteria"].append("More"),
