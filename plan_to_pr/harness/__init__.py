@@ -1,0 +1,1 @@
+"""What tests the gates: registry check, cases, mutation and probe."""

@@ -1,0 +1,1 @@
+"""One client a service, shared by its board and its forge."""
