@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from plan_to_pr.cli import context_commands, gates_commands
 from plan_to_pr.cli.flags import Json, PlanId, Repo, run
 
 app = typer.Typer(
@@ -204,6 +205,10 @@ def clean(
 ) -> None:
     """Remove finished plans' worktrees. Branches and plans stay."""
     run(context, "project_actions:clean")
+
+
+context_commands.register(app)
+gates_commands.register(app)
 
 
 def main() -> None:

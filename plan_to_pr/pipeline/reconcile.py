@@ -22,6 +22,9 @@ def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | No
         if record is None or record.merged:
             continue
         tip = _newer(repo, local.get(record.branch), remote.get(record.branch))
+        if base and tip != record.head and not repo.resolve(record.base_commit):
+            # The history that it started from has been rewritten and pruned.
+            record.base_commit = base
         if base and not execution.unfinished(ticket) and _has_merged(repo, plan, record, tip, base):
             record.merged = True
         elif tip != record.head:

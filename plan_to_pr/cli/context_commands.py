@@ -1,0 +1,7 @@
+"""`context`"""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    """Add the commands to `app`."""

@@ -1,0 +1,1 @@
+"""The built-in gates, with their registry and cases."""
