@@ -1,0 +1,1 @@
+"""The control-plane protocol and its client."""
