@@ -1,0 +1,1 @@
+"""The control plane: policy, records and a console. Needs the `server` extra."""

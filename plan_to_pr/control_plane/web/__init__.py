@@ -1,0 +1,1 @@
+"""The HTTP side: the agent API, the operator API and the console."""
