@@ -1,0 +1,85 @@
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx2
+import pytest
+
+from tests.support.tools import require_tool
+
+
+@contextmanager
+def serving(world, *flags):
+    with world.start("serve", "--port", "0", *flags, text=True, start_new_session=True) as server:
+        try:
+            yield server
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)
+
+
+def ask(method, url, token):
+    headers = {"Authorization": f"Bearer {token}"}
+    answer = httpx2.request(method, url, headers=headers, trust_env=False, timeout=120)
+    return answer.raise_for_status().json()
+
+
+def test_the_first_start_says_how_to_sign_in_and_a_kill_loses_nothing(world):
+    with serving(world) as server:
+        welcome = ""
+        while "serve token" not in welcome and (line := server.stdout.readline()):
+            welcome += line
+        url = re.search(r"http://127\.0\.0\.1:\d+", welcome)[0]
+        operator, agent = re.findall(r"ptp_\w+", welcome)
+        run = ask("POST", f"{url}/v1/runs", agent)["id"]
+        ask("POST", f"{url}/v1/runs/{run}/calls", agent)
+
+    with serving(world, "--json") as server:
+        facts = json.loads(server.stdout.readline())
+        assert facts.keys() == {"ok", "url", "database"}
+        assert ask("GET", f"{facts['url']}/v1/operator/fleet", operator)["month"]["calls"] == 1
+    [database] = world.home.rglob("control-plane.db")
+    assert database.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("place", ["postgresql"], indirect=True)
+def test_several_workers_serve_postgresql_with_a_token_made_offline(world, place):
+    token = world.run("serve", "token", "Night", env={"CONTROL_PLANE_DATABASE": place}).out.strip()
+    with serving(world, "--json", "--workers", "2", "--database", place) as server:
+        url = json.loads(server.stdout.readline())["url"]
+        [entry] = ask("GET", f"{url}/v1/operator/audit", token)["items"]
+    assert entry["actor"] == "command line"
+    assert entry["detail"].endswith("operator:night")
+
+
+def test_a_start_that_fails_names_the_cause_and_uses_up_no_token(world):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = world.run("serve", "--port", str(taken.getsockname()[1]), expect=2)
+    assert "--port" in result.err
+    assert list(world.home.rglob("*.db")) == []
+
+    result = world.run("serve", "--port", "0", "--database", "calc.py", "--json", expect=2)
+    assert "not a database" in result.json["error"]
+    assert world.git("status", "--short") == ""
+
+
+def test_without_the_extra_serve_names_it_and_the_rest_never_imports_it():
+    script = (
+        "import sys; sys.modules.update(dict.fromkeys(['fastapi', 'sqlalchemy', 'uvicorn']))\n"
+        "import plan_to_pr.cli.invocation, plan_to_pr.cli.app as cli; cli.main()"
+    )
+    result = subprocess.run([sys.executable, "-c", script, "serve"], capture_output=True, text=True)
+    assert result.returncode == 2
+    assert "plan-to-pr[server]" in result.stderr
+
+
+@pytest.mark.parametrize(("ci", "outcome"), [("", pytest.skip), ("true", pytest.fail)])
+def test_a_missing_program_skips_but_fails_in_ci(monkeypatch, ci, outcome):
+    monkeypatch.setenv("CI", ci)
+    with pytest.raises((pytest.skip.Exception, pytest.fail.Exception), match="get it") as caught:
+        require_tool("no-such-program", install="get it")
+    assert caught.type is outcome.Exception
