@@ -32,12 +32,14 @@ _ADD_TO_DAY = _adding_totals(days).where(days.c.agent == _WHO, days.c.day == sa.
 _NEW_RUN, _NEW_CALL, _NEW_DAY = runs.insert(), calls.insert(), days.insert()
 
 
-def register(db: sa.Connection, name: str, about: Registration) -> None:
+def register(db: sa.Connection, name: str, about: Registration) -> str:
+    """Returns the agent's id, which is the name on its token."""
     software = f"{about.name} {about.version}".strip()
     agent = _seen(db, name)
     if software and software != agent.software:
         db.execute(_UPDATE_AGENT, {"who": name, "software": software}).one()
         audit.record(db, f"agent:{name}", "register", software, agent=name)
+    return name
 
 
 def open_run(db: sa.Connection, name: str, request: RunRequest) -> str | None:

@@ -95,7 +95,8 @@ class Queries:
 
     def _recent_days(self, which: sa.ColumnElement[bool]) -> Sequence[Any]:
         since = min(self._first_of_month, self._today - timedelta(_DAYS_SHOWN - 1))
-        return self._db.execute(days.select().where(which, days.c.day >= since)).all()
+        query = sa.select(days.c.agent, days.c.day, *days.c[TOTALS])
+        return self._db.execute(query.where(which, days.c.day >= since)).all()
 
     def _chart(self, spend: Sequence[Any]) -> list[Day]:
         by_day = _grouped(spend, "day")
@@ -150,8 +151,8 @@ def _grouped(rows: Sequence[Any], column: str) -> dict[Any, list[Any]]:
 
 
 def _sum(rows: Sequence[Any], since: date) -> dict[str, int]:
-    rows = [row for row in rows if row.day >= since]
-    return {name: sum(getattr(row, name) for row in rows) for name in TOTALS}
+    amounts = [totals for _agent, day, *totals in rows if day >= since]
+    return {name: sum(totals[at] for totals in amounts) for at, name in enumerate(TOTALS)}
 
 
 def _priced(values: dict[str, Any]) -> dict[str, Any]:

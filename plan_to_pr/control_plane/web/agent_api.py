@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from plan_to_pr.control_plane import intake
 from plan_to_pr.control_plane.problems import Forbidden
-from plan_to_pr.control_plane.web.dependencies import CallingAgent, Id, Store
+from plan_to_pr.control_plane.web.dependencies import Caller, Id
 from plan_to_pr.governance.protocol import (
     Allowed,
     CallReport,
@@ -28,36 +28,29 @@ router = APIRouter(
 
 
 @router.post("/agents")
-def register(about: Registration, agent: CallingAgent, store: Store) -> Registered:
+async def register(about: Registration, caller: Caller) -> Registered:
     """Say hello. The token, not the name sent, decides which agent this is."""
-    with store.write() as db:
-        intake.register(db, agent, about)
-    return Registered(id=agent)
+    return Registered(id=await caller.transact(intake.register, about))
 
 
 @router.post("/runs")
-def open_run(request: RunRequest, agent: CallingAgent, store: Store) -> RunAllowed:
+async def open_run(request: RunRequest, caller: Caller) -> RunAllowed:
     """Ask before anything is done, and again before each model call or outside write."""
-    with store.write() as db:
-        reason = intake.open_run(db, agent, request)
-    if reason:
+    if reason := await caller.transact(intake.open_run, request):
         raise Forbidden(reason)
     return RunAllowed(id=request.id, decision="allow")
 
 
 @router.post("/runs/{run_id}/calls")
-def report_call(run_id: Id, call: CallReport, agent: CallingAgent, store: Store) -> Allowed:
+async def report_call(run_id: Id, call: CallReport, caller: Caller) -> Allowed:
     """Report a model call. It is counted even when the answer is a denial."""
-    with store.write() as db:
-        reason = intake.record_call(db, agent, run_id, call)
-    if reason:
+    if reason := await caller.transact(intake.record_call, run_id, call):
         raise Forbidden(reason)
     return Allowed(decision="allow")
 
 
 @router.post("/runs/{run_id}/close")
-def close_run(run_id: Id, end: RunEnd, agent: CallingAgent, store: Store) -> Closed:
+async def close_run(run_id: Id, end: RunEnd, caller: Caller) -> Closed:
     """End the run, on failure too. Policy never refuses this."""
-    with store.write() as db:
-        intake.close_run(db, agent, run_id, end)
+    await caller.transact(intake.close_run, run_id, end)
     return Closed()
