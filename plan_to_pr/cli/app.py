@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from plan_to_pr.cli import context_commands, gates_commands
+from plan_to_pr.cli import context_commands, gates_commands, serve_commands
 from plan_to_pr.cli.flags import Json, PlanId, Repo, run
 
 app = typer.Typer(
@@ -209,6 +209,9 @@ def clean(
 
 context_commands.register(app)
 gates_commands.register(app)
+
+
+app.add_typer(serve_commands.serve_app, name="serve")
 
 
 def main() -> None:
