@@ -43,6 +43,8 @@ class Plan(PlanContent):
     destination: Destination
     feedback: list[str] = Field(default_factory=list)
     retired_ids: list[str] = Field(default_factory=list)
+    # What code changed in the plan's slices, a sentence each.
+    mends: list[str] = Field(default_factory=list)
 
     def approved_fields(self) -> dict[str, Any]:
         """What an approval covers. Spelled out, so that a new field cannot stale old approvals."""
@@ -160,6 +162,18 @@ class TicketRecord(BaseModel):
         return self.head not in (None, self.base_commit)
 
 
+class Conflict(BaseModel):
+    tickets: list[str]
+    paths: list[str]
+
+
+class MergeCheck(BaseModel):
+    """Whether the tickets' branches merge with each other."""
+
+    result: Literal["clean", "conflicts", "unchecked"]
+    conflicts: list[Conflict] = []
+
+
 class Execution(BaseModel):
     """execution.json"""
 
@@ -167,6 +181,7 @@ class Execution(BaseModel):
     spend: Spend = Spend()
     forge: Place | None = None
     tickets: dict[str, TicketRecord] = {}
+    merge_check: MergeCheck | None = None
 
     def unfinished(self, ticket: Ticket) -> list[Task]:
         record = self.tickets.get(ticket.id)
