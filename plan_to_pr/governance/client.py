@@ -11,6 +11,7 @@ from types import TracebackType
 from typing import Literal, Self
 
 from plan_to_pr.core.errors import PlanToPrError, TryLater
+from plan_to_pr.core.governance_config import TOKEN_VARIABLE
 from plan_to_pr.core.spend import CallRecord
 from plan_to_pr.core.text import digest
 from plan_to_pr.governance.outbox import Outbox, Unsent
@@ -25,7 +26,6 @@ from plan_to_pr.governance.protocol import (
     RunRequest,
 )
 from plan_to_pr.governance.transport import (
-    TOKEN_VARIABLE,
     NotAccepted,
     Outage,
     Refusal,

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.governance_config import TOKEN_VARIABLE
 from plan_to_pr.core.remote import host_of, is_loopback
 from plan_to_pr.core.text import one_line, shorten
 
 if TYPE_CHECKING:
     import httpx2
 
-TOKEN_VARIABLE = "PLAN_TO_PR_GOVERNANCE_TOKEN"
 _LONGEST_ANSWER = 65_536
 
 Answer = TypeVar("Answer", bound=BaseModel)

@@ -12,6 +12,7 @@ import tenacity
 from plan_to_pr.core.config import Config
 from plan_to_pr.core.errors import PromptTooLong, QuotaExhausted, Transient, TryLater, UsageError
 from plan_to_pr.core.limits import MAX_REPLY_BYTES
+from plan_to_pr.core.oversight import NoOversight, Oversight
 from plan_to_pr.core.process import pause
 from plan_to_pr.core.progress import Progress
 from plan_to_pr.core.providers import CUT_OFF, Model, ModelReply, ModelRequest
@@ -31,7 +32,12 @@ _BACKOFF = tenacity.wait_exponential_jitter(initial=1, max=60)
 
 class Caller:
     def __init__(
-        self, models: Sequence[Model], config: Config, ledger: Ledger, progress: Progress
+        self,
+        models: Sequence[Model],
+        config: Config,
+        ledger: Ledger,
+        progress: Progress,
+        oversight: Oversight | None = None,
     ) -> None:
         self.budget = Budget(config.budget, ledger.execution.spend)
         self.enforces_schema = models[0].enforces_schema
@@ -48,6 +54,7 @@ class Caller:
         self._config = config.model
         self._ledger = ledger
         self._progress = progress
+        self._oversight = oversight or NoOversight()
         self._exhausted: dict[str, QuotaExhausted] = {}
 
     def call(
@@ -71,15 +78,15 @@ class Caller:
     def _buy(self, model: Model, request: ModelRequest) -> CallRecord:
         subject = request.key.ticket or request.key.stage
         with self.budget.reserve(self._quote(model, request)) as granted:
-            started = time.monotonic()
             asked = replace(request, max_output_tokens=granted)
-            reply = self._retrying(subject)(model.complete, asked)
-            record = self._record(model, request, reply, time.monotonic() - started)
+            reply, seconds = self._retrying(subject)(self._ask_once, model, asked)
+            record = self._record(model, request, reply, seconds)
             starved = granted < request.max_output_tokens and CUT_OFF in (reply.incomplete or "")
             if starved:
                 # It is paid for, but is no try of the model's: a rerun must not find it.
                 record.key = request.key.model_copy(update={"call": 0})
             self._ledger.store_call(record)
+        self._oversight.report(record)
         if starved:
             raise self.budget.out_of_money("the last reply was cut off where the money ended")
         if estimate_tokens(request.prompt) > max(2000, 2 * record.usage.input_tokens):
@@ -91,6 +98,11 @@ class Caller:
         owner = execution.tickets[request.key.ticket] if request.key.ticket else execution
         self._progress.spent(subject, owner.spend)
         return record
+
+    def _ask_once(self, model: Model, request: ModelRequest) -> tuple[ModelReply, float]:
+        self._oversight.check("model call")
+        started = time.monotonic()
+        return model.complete(request), time.monotonic() - started
 
     def _quote(self, model: Model, request: ModelRequest) -> Quote:
         # Twice the estimate, since only the service can count the prompt's tokens.
