@@ -16,7 +16,7 @@ from plan_to_pr.core.errors import UnusableReply
 from plan_to_pr.core.limits import MAX_FILE_BYTES, MAX_REPLY_BYTES
 from plan_to_pr.core.markdown import prose
 from plan_to_pr.core.plan import PlanContent
-from plan_to_pr.gates.lost_code import Rewrite, find_lost_code
+from plan_to_pr.gates.builtin.lost_code import Rewrite, find_lost_code
 from plan_to_pr.llm.code_reply import parse_code_reply
 from plan_to_pr.llm.json_reply import parse_json_reply
 from plan_to_pr.workspace.matching import replace_once

@@ -1,17 +1,71 @@
 """[gates]: how hard each gate bites."""
 
-from typing import Annotated, Literal
+import re
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from plan_to_pr.core.config_types import Section, lowered
+from plan_to_pr.core.config_types import Name, Section, Word, Words, lowered
 
 Posture = Annotated[Literal["off", "warn", "block"], BeforeValidator(lowered)]
-GateName = Literal["lost-code", "hooks", "lint", "test"]
+GateName = Literal[
+    "plan-first",
+    "push-guard",
+    "secrets",
+    "destructive-sql",
+    "scope",
+    "syntax",
+    "lost-code",
+    "protect-tests",
+    "lint",
+    "test",
+    "hooks",
+    "coverage",
+    "proof",
+    "required-docs",
+    "migration-heads",
+    "unused-export",
+]
+
+
+def version_key(version: str) -> tuple[int, ...] | None:
+    """Sorts as versions do: 0.10 is after 0.9, and 1.0.0 is 1."""
+    found = re.match(r"[vV]?(\d{1,9}(?:\.\d{1,9})*?)(?:\.0+)*(?!\.?\d)", version.strip())
+    return tuple(map(int, found[1].split("."))) if found else None
+
+
+def _version(text: str) -> str:
+    if version_key(text) is None:
+        raise ValueError('must be a version, such as "0.1.0"')
+    return text
+
+
+def _as_text(value: Any) -> str:
+    """TOML reads a date or a version that has no quotes as something else."""
+    return str(value).strip()
+
+
+class Exemption(Section):
+    """A missing fact is no error here: such an exemption is reported, and does not apply."""
+
+    gate: Name
+    paths: Words = Field(default_factory=list)
+    cause: Word = ""
+    owner: Word = ""
+    expires: Annotated[str, BeforeValidator(_as_text)] = ""
+
+
+class DocsRule(Section):
+    paths: Words = Field(min_length=1)
+    docs: Words = Field(min_length=1)
 
 
 class GatesConfig(Section):
-    posture: dict[GateName, Posture] = Field(default_factory=dict)
+    # Keys are checked against the registries, where postures are resolved.
+    posture: dict[str, Posture] = Field(default_factory=dict)
+    onboarded: Annotated[str, BeforeValidator(_as_text), AfterValidator(_version)] | None = None
+    exemptions: list[Exemption] = Field(default_factory=list)
+    required_docs: list[DocsRule] = Field(default_factory=list)
 
     def posture_of(self, gate: GateName) -> Posture:
         return self.posture.get(gate, "block")

@@ -9,7 +9,7 @@ from plan_to_pr.core.errors import UnusableReply
 from plan_to_pr.core.gates_config import Posture
 from plan_to_pr.core.plan import Task
 from plan_to_pr.core.records import Verdict
-from plan_to_pr.gates.lost_code import Rewrite, find_lost_code
+from plan_to_pr.gates.builtin.lost_code import Rewrite, find_lost_code
 from plan_to_pr.pipeline.plan_check import as_list
 from plan_to_pr.workspace.changes import FileChange, resolve_edits
 from plan_to_pr.workspace.textfile import TextFile

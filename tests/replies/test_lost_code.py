@@ -1,6 +1,6 @@
 import pytest
 
-from plan_to_pr.gates.lost_code import Rewrite, find_lost_code
+from plan_to_pr.gates.builtin.lost_code import Rewrite, find_lost_code
 
 INIT = "    def __init__(self):\n        self.items = []\n"
 PUT = "    def put(self, item):\n        self.items.append(item)\n"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from plan_to_pr.core.edits import EditFile, Replacement, WriteFile
 from plan_to_pr.core.errors import UnusableReply
 from plan_to_pr.core.plan import Discovery, PlanContent
-from plan_to_pr.gates.lost_code import Rewrite, find_lost_code
+from plan_to_pr.gates.builtin.lost_code import Rewrite, find_lost_code
 from plan_to_pr.llm.code_reply import parse_code_reply
 from plan_to_pr.llm.json_reply import parse_json_reply
 from plan_to_pr.llm.markers import file_block
