@@ -10,6 +10,7 @@ from plan_to_pr.core.gates_config import Posture
 from plan_to_pr.core.plan import Task
 from plan_to_pr.core.records import Verdict
 from plan_to_pr.gates.builtin.lost_code import Rewrite, find_lost_code
+from plan_to_pr.gates.keeper import Gatekeeper
 from plan_to_pr.pipeline.plan_check import as_list
 from plan_to_pr.workspace.changes import FileChange, resolve_edits
 from plan_to_pr.workspace.textfile import TextFile
@@ -24,7 +25,7 @@ class Draft:
     worktree: Worktree
     parent: str
     ticket_start: str
-    posture: Posture
+    keeper: Gatekeeper | Posture
     tree: str
     # Files that the next prompt must show, besides those that the task names.
     wanted: list[str] = field(default_factory=list)
@@ -33,6 +34,10 @@ class Draft:
     lost: list[str] = field(default_factory=list)
     # Each renamed file's path in the parent commit.
     origins: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def posture(self) -> Posture:
+        return self.keeper if isinstance(self.keeper, str) else self.keeper.posture("lost-code")
 
     def apply(self, reply: CodeReply, shown: Mapping[str, Shown]) -> None:
         """Raises `UnusableReply` with nothing written."""
