@@ -90,6 +90,9 @@ class Published(BaseModel):
     title: str
     # Of the content last sent, so that an unchanged one costs no request.
     content: str
+    # As last sent: only a change of ours moves a ticket, and other lines are people's.
+    state: str = ""
+    body: str = ""
 
 
 class Tickets(BaseModel):
@@ -123,6 +126,13 @@ class NoChange(BaseModel):
     task_content: str
 
 
+class Strikes(BaseModel):
+    """How many batches have failed on the same piece of work."""
+
+    work: str
+    batches: int
+
+
 class TaskRecord(BaseModel):
     attempt: int = 1
     hint: str = ""
@@ -148,6 +158,7 @@ class TicketRecord(BaseModel):
     failure: Failure | None = None
     pull: Published | None = None
     spend: Spend = Spend()
+    strikes: Strikes | None = None
 
     def task(self, task_id: str) -> TaskRecord:
         return self.tasks.get(task_id) or TaskRecord()
