@@ -1,0 +1,1 @@
+"""How often the ranking finds the files that a commit changed."""

@@ -1,0 +1,108 @@
+"""One tree's files: their terms, their imports, their tests and their recent history."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from plan_to_pr.context.cache import Cache
+from plan_to_pr.context.facts import Facts, facts_key, gather
+from plan_to_pr.context.imports import Resolver
+from plan_to_pr.context.kinds import Kind, extension, kind_of, subject_of
+from plan_to_pr.core.limits import MAX_FILE_BYTES
+from plan_to_pr.workspace.bulk import Change, not_handwritten, read_blobs, recent_changes
+from plan_to_pr.workspace.repository import Repository
+
+_FILES_A_WRITE = 500
+_COMMITS = 1000
+# A larger commit is a sweep, and says little about which files belong together.
+_MOST_FILES_A_COMMIT = 20
+
+
+@dataclass(frozen=True)
+class Index:
+    repo: Repository
+    tree: str
+    kinds: dict[str, Kind]
+    facts: dict[str, Facts]
+    history: list[Change]
+
+    @classmethod
+    def build(
+        cls, repo: Repository, tree: str, paths: Iterable[str], history_of: str | None = None
+    ) -> "Index":
+        """Reads only the blobs that the cache has not seen."""
+        entries, skipped = repo.tree(tree), not_handwritten(repo)
+        kinds = {
+            path: kind
+            for path in paths
+            if path not in skipped and (kind := kind_of(path))
+            if entries[path].is_file and entries[path].size <= MAX_FILE_BYTES
+        }
+        keys = {path: facts_key(entries[path].blob, path, kind) for path, kind in kinds.items()}
+        cache = Cache(repo)
+        known = {key: Facts.from_bytes(raw) for key, raw in cache.load(set(keys.values()))}
+        missing = {key: path for path, key in keys.items() if key not in known}
+        blobs = read_blobs(repo, (entries[path] for path in missing.values()))
+        fresh = (
+            (key, gather(path, kinds[path], raw))
+            for (key, path), raw in zip(missing.items(), blobs, strict=True)
+        )
+        while batch := dict(islice(fresh, _FILES_A_WRITE)):
+            cache.store({key: facts.to_bytes() for key, facts in batch.items()})
+            known |= batch
+        facts = {path: known[key] for path, key in keys.items() if known[key].length}
+        history = list(_history(repo, cache, history_of)) if history_of else []
+        return cls(repo, tree, {path: kinds[path] for path in facts}, facts, history)
+
+    def imports(self, path: str) -> list[str]:
+        names = self.facts[path].imports if path in self.facts else ""
+        targets = self._resolver.resolve(path, names.split("\n")) if names else []
+        return [target for target in targets if target in self.facts]
+
+    @cached_property
+    def importers(self) -> dict[str, list[str]]:
+        """Among source files."""
+        found = defaultdict(list)
+        for path, kind in self.kinds.items():
+            if kind == "source":
+                for target in self.imports(path):
+                    found[target].append(path)
+        return dict(found)
+
+    def tests_of(self, path: str) -> list[str]:
+        """Tests that bear its name, nearest first, and then those that import it."""
+        subject, folders = subject_of(path), set(path.split("/"))
+        ranks = {}
+        for test, (name, imported) in self._tests.items():
+            if name == subject or path in imported:
+                shared = len(folders.intersection(test.split("/")))
+                foreign = extension(test) != extension(path)
+                ranks[test] = (name != subject, path not in imported, foreign, -shared)
+        return sorted(ranks, key=lambda test: (ranks[test], len(self._tests[test][1])))
+
+    @cached_property
+    def _tests(self) -> dict[str, tuple[str, set[str]]]:
+        tests = (path for path, kind in self.kinds.items() if kind == "test")
+        return {path: (subject_of(path), set(self.imports(path))) for path in tests}
+
+    @cached_property
+    def _resolver(self) -> Resolver:
+        # An empty __init__.py has no facts, and still makes a package.
+        tree = self.repo.tree(self.tree)
+        return Resolver(p for p in tree if p in self.facts or p.endswith("/__init__.py"))
+
+
+def _history(repo: Repository, cache: Cache, commit: str) -> Iterator[Change]:
+    key = f"history {commit}"
+    if saved := dict(cache.load([key])):
+        return (Change(*fields) for fields in json.loads(saved[key]))
+    changes = [
+        change
+        for change in recent_changes(repo, commit, _COMMITS)
+        if 0 < len(change.paths) <= _MOST_FILES_A_COMMIT
+    ]
+    cache.store({key: json.dumps([[c.sha, c.subject, c.paths] for c in changes]).encode()})
+    return iter(changes)

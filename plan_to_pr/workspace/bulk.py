@@ -1,0 +1,69 @@
+"""Questions to git about many files or commits at once."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from plan_to_pr.workspace.repository import Entry, Repository
+
+_BATCH_BYTES = 8_000_000
+_MARKED = [
+    f":(attr:linguist-{mark}{value})"
+    for mark in ("generated", "vendored")
+    for value in ("", "=true")
+]
+
+
+@dataclass(frozen=True)
+class Change:
+    sha: str
+    subject: str
+    paths: list[str]
+
+
+def read_blobs(repo: Repository, entries: Iterable[Entry]) -> Iterator[bytes]:
+    """In order, holding a few megabytes at a time. A blob that git lacks is an error."""
+    batch: list[Entry] = []
+    size = 0
+    for entry in entries:
+        batch.append(entry)
+        size += entry.size
+        if size >= _BATCH_BYTES:
+            yield from _read_batch(repo, batch)
+            batch, size = [], 0
+    if batch:
+        yield from _read_batch(repo, batch)
+
+
+def _read_batch(repo: Repository, entries: list[Entry]) -> Iterator[bytes]:
+    names = "".join(f"{entry.blob}\n" for entry in entries)
+    output, position = repo.git.raw("cat-file", "--batch", stdin=names.encode()), 0
+    for entry in entries:
+        start = output.index(b"\n", position) + 1
+        if output[position:start].endswith(b" missing\n"):
+            position = start
+            yield repo.git.raw("cat-file", "blob", entry.blob)
+        else:
+            position = start + entry.size + 1
+            yield output[start : position - 1]
+
+
+def recent_changes(repo: Repository, commit: str, most: int) -> list[Change]:
+    """Newest first. A first commit, or the edge of a shallow clone, has no paths."""
+    found = repo.git.attempt(
+        *("-c", "log.showRoot=false", "log", "-z", "--no-merges", "--no-renames", "--name-only"),
+        *(f"--max-count={most}", "--format=%x00%x00%H %s", "--end-of-options", commit, "--"),
+    )
+    changes = []
+    for record in found.text.split("\0\0"):
+        if record := record.strip("\0"):
+            head, _, paths = record.partition("\0\n")
+            sha, _, subject = head.partition(" ")
+            changes.append(Change(sha, subject, paths.split("\0") if paths else []))
+    return changes
+
+
+def not_handwritten(repo: Repository) -> set[str]:
+    """Tracked files that git's own rules ignore, or mark as generated or vendored."""
+    ignored = repo.git.optional("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+    marked = repo.git.optional("ls-files", "-z", "--", *_MARKED)
+    return {*(ignored or "").split("\0"), *(marked or "").split("\0")}
