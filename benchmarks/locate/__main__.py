@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.locate.bm25 import Bm25
 from benchmarks.locate.cases import Batch, from_file, from_history
 from plan_to_pr.context.index import Index
-from plan_to_pr.context.ranker import FIXED_WEIGHTS, WEIGHTS, evidence, named_paths, order
+from plan_to_pr.context.ranking import FIXED_WEIGHTS, WEIGHTS, evidence, named_paths, order
 
 Evidence = dict[str, dict[str, float]]
 

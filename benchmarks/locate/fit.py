@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from plan_to_pr.context.ranker import FIXED_WEIGHTS
+from plan_to_pr.context.ranking import FIXED_WEIGHTS
 
 Evidence = Mapping[str, Mapping[str, float]]
 

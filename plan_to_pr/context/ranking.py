@@ -1,39 +1,159 @@
-"""Order a tree's files by the words that they share with a request."""
+"""Order a tree's files for a request: a weighted sum of signals, with no model call."""
 
 import math
-import os
 import re
-from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from plan_to_pr.context.snapshot import Snapshot
+from plan_to_pr.context import signals
+from plan_to_pr.context.index import Index
+from plan_to_pr.context.passages import best_passage, lines_with
+from plan_to_pr.context.signals import Matches, Query, Scores
+from plan_to_pr.workspace.bulk import read_blobs
 
-_MOST_WORDS = 16
-_FILLER = re.compile(
-    r"the|and|for|that|with|from|this|when|into|should|which|add|new|make|use|can|are|not|its|all"
+# Fitted by `python -m benchmarks.locate --fit`; docs/context.md says on what.
+WEIGHTS = {
+    "repeated words": 2.46,
+    "words": 2.25,
+    "main language": 2.06,
+    "one line": 1.89,
+    "used by a match": 1.88,
+    "defines a name": 1.64,
+    "phrases": 1.64,
+    "folder": 1.55,
+    "past commits": 1.55,
+    "whole name": 1.22,
+    "file name": 0.88,
+    "symbols": 0.54,
+    "defines a word": 0.4,
+    "one passage": 0.38,
+    "its test or page matches": 0.33,
+    "size": 0.28,
+    "changes with a match": 0.25,
+}
+# The cases change source files only, so they cannot tell what other kinds are worth.
+FIXED_WEIGHTS = {
+    "is test": -4,
+    "is example": -3,
+    "is doc": -4,
+    "is other": -3.5,
+    "is changelog": -7,
+}
+FIXED_WEIGHTS |= {"kind asked for": 3}
+# A rough first order, which picks the files that get a closer look.
+_FIRST_WEIGHTS = {"words": 3, "repeated words": 2, "symbols": 1, "phrases": 1, "file name": 1.5}
+_FIRST_WEIGHTS |= {"folder": 0.5, "defines a name": 1, "past commits": 1, "whole name": 1}
+_SHORTLIST = {"source": 60, "test": 10, "doc": 10, "example": 5, "other": 10, "changelog": 2}
+_STANDING = ("size", "main language")
+_READ_CLOSELY = 24
+_ASKS_FOR = re.compile(
+    r"(?i)\W*(?:(?:add|write|update|fix|improve|correct|extend)\W+(?:\w+\W+){0,2}?)?"
+    r"(?:(?P<test>tests\b|test(?: for|:|\())|(?P<doc>docs\b|document|readme)"
+    r"|(?P<example>examples?\b|benchmarks?\b)|(?P<changelog>changelog)"
+    r"|(?P<other>ci\b|workflow|dockerfile|makefile))"
 )
-_MINOR = re.compile(r"(?i)(^|/)(docs?|examples?|benchmarks?|fixtures|\.github)/|\.(md|rst|txt|po)$")
-_NOISE = re.compile(r"(?i)(^|/)(vendor|node_modules|third_party|dist)/|\.(min\.\w+|map|svg|snap)$")
-_OVERVIEW = re.compile(r"(?i)readme(\.\w+)?|pyproject\.toml|package\.json|go\.mod|cargo\.toml")
 
 
-def keywords(text: str) -> list[str]:
-    words = (word.lower() for word in re.findall(r"[^\W\d]\w{2,40}", text))
-    stems = (w if len(w) < 6 else re.sub(r"(ing|ed|es|s)$", "", w) for w in words)
-    return [word for word in dict.fromkeys(stems) if not _FILLER.fullmatch(word)]
+@dataclass(frozen=True)
+class Ranked:
+    path: str
+    score: float
+    # The signals that count most for it.
+    reasons: list[str]
 
 
-def rank_files(snapshot: Snapshot, text: str) -> list[str]:
-    """Best first. Files that share no word are left out, except the README and the manifest."""
-    paths = [path for path in snapshot.paths() if not _NOISE.search(path)]
-    scores: defaultdict[str, float] = defaultdict(float)
-    for word in keywords(text)[:_MOST_WORDS]:
-        # As UTF-8 whatever the locale, which may have no way to spell the word.
-        matches = snapshot.repo.count_matches(snapshot.tree, os.fsdecode(word.encode()))
-        rarity = math.log(1 + len(paths) / (1 + len(matches)))
-        for path in paths:
-            hits = matches.get(path, 0)
-            if weight := hits / (hits + 2) + 1.5 * (word in path.lower()):
-                scores[path] += rarity * weight * (0.5 if _MINOR.search(path) else 1)
-    ranked = sorted(scores, key=lambda path: (-scores[path], path))
-    overview = [path for path in paths if _OVERVIEW.fullmatch(path)]
-    return list(dict.fromkeys([*ranked[:6], *overview, *ranked]))
+def rank(index: Index, request: str) -> list[Ranked]:
+    """Best first. A file that the request names by its path leads."""
+    return order(evidence(index, request), WEIGHTS | FIXED_WEIGHTS, named_paths(index, request))
+
+
+def order(
+    found: Mapping[str, Scores], weights: Mapping[str, float], named: list[str]
+) -> list[Ranked]:
+    ranked = []
+    for path, values in found.items():
+        shares = {name: weights.get(name, 0) * value for name, value in values.items()}
+        telling = [name for name in shares if shares[name] > 0.2 and name not in _STANDING]
+        reasons = ["named"] * (path in named) + sorted(telling, key=lambda name: -shares[name])
+        ranked.append(Ranked(path, math.fsum(shares.values()), reasons[:3]))
+    ranked += [Ranked(path, 0, ["named"]) for path in named if path not in found]
+    return sorted(ranked, key=lambda file: (file.path not in named, -file.score, file.path))
+
+
+def named_paths(index: Index, request: str) -> list[str]:
+    """A path, or an end of one that at most two files share."""
+    found = []
+    tokens = re.findall(r"[\w./-]+", request.lower().replace("\\", "/"))
+    names = {token.rstrip(".").removeprefix("./") for token in tokens}
+    last_steps = {name.rpartition("/")[2] for name in names}
+    candidates = [path for path in index.facts if path.rpartition("/")[2].lower() in last_steps]
+    for name in sorted(name for name in names if "." in name or "/" in name or "file" in name):
+        exact = [path for path in candidates if path.lower() == name]
+        ending = exact or [path for path in candidates if path.lower().endswith(f"/{name}")]
+        found += ending if len(ending) <= 2 else []
+    return list(dict.fromkeys(found))
+
+
+def evidence(index: Index, request: str) -> dict[str, Scores]:
+    """Each signal's value, for the files that have any chance."""
+    query = Query.of(request)
+    matches = Matches(index, query)
+    found = {
+        **signals.text_signals(index, query, matches),
+        **signals.path_signals(index, query, matches),
+        **signals.history_signals(index, query),
+    }
+    found = {name: _scaled(name, scores) for name, scores in found.items()}
+    first: Scores = {}
+    for name, weight in _FIRST_WEIGHTS.items():
+        for path, value in found.get(name, {}).items():
+            first[path] = first.get(path, 0) + weight * value
+    for path in first:
+        first[path] += 0.3 * math.log(index.facts[path].length)
+    near = signals.graph_signals(index, first)
+    paths = _shortlist(index, first)
+    closest = [path for path in paths if index.kinds[path] == "source"][:_READ_CLOSELY]
+    neighbours = (p for scores in near.values() for p in scores if p in index.facts)
+    largest = sorted(
+        index.facts, key=lambda p: (index.kinds[p] != "source", -index.facts[p].length)
+    )
+    paths = list(dict.fromkeys([*paths, *neighbours, *largest[:20]]))
+    found |= near | signals.standing_signals(index, paths)
+    found |= _passage_signals(index, closest, {w: matches.rarity[w] for w in query.words[:30]})
+    asked = match.lastgroup if (match := _ASKS_FOR.match(request)) else None
+    table = {path: {n: s[path] for n, s in found.items() if path in s} for path in paths}
+    for path, values in table.items():
+        if index.kinds[path] not in ("source", asked):
+            values[f"is {index.kinds[path]}"] = 1
+        elif index.kinds[path] == asked:
+            values["kind asked for"] = 1
+    return table
+
+
+def _scaled(name: str, scores: Scores) -> Scores:
+    """Against the best file, so that long and short requests weigh alike."""
+    if name == "whole name":
+        return scores
+    best = max(scores.values(), default=0) + 1
+    return {path: value / best for path, value in scores.items()}
+
+
+def _shortlist(index: Index, first: Scores) -> list[str]:
+    left, paths = dict(_SHORTLIST), []
+    for path in sorted(first, key=lambda path: (-first[path], path)):
+        left[index.kinds[path]] -= 1
+        if left[index.kinds[path]] >= 0:
+            paths.append(path)
+    return paths
+
+
+def _passage_signals(index: Index, paths: list[str], words: Scores) -> dict[str, Scores]:
+    entries = index.repo.tree(index.tree)
+    found: dict[str, Scores] = {"one line": {}, "one passage": {}}
+    for path, raw in zip(
+        paths, read_blobs(index.repo, map(entries.__getitem__, paths)), strict=True
+    ):
+        hits = lines_with(raw.decode(errors="replace"), words)
+        found["one line"][path] = best_passage(hits, words, 1)
+        found["one passage"][path] = best_passage(hits, words, 12)
+    return {name: _scaled(name, scores) for name, scores in found.items()}

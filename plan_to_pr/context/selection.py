@@ -1,12 +1,12 @@
 """Which files each prompt gets, in what form, and how much of each."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from plan_to_pr.context.index import Index
 from plan_to_pr.context.kinds import kind_of, subject_of
-from plan_to_pr.context.ranker import Ranked
+from plan_to_pr.context.ranking import Ranked
 from plan_to_pr.core.limits import MAX_FILE_BYTES
 
 _README = re.compile(r"(?i)readme(\.\w+)?")
@@ -59,13 +59,14 @@ def for_task(
     index: Index,
     ranked: Sequence[Ranked],
     *,
+    present: Collection[str],
     asked: Sequence[str],
     written: Sequence[str],
     used: Sequence[str],
     suggested: Sequence[str],
 ) -> list[Pick]:
     """`written` may hold files that are yet to be created."""
-    present, paths = index.repo.tree(index.tree), [file.path for file in ranked]
+    paths = [file.path for file in ranked]
     picks = [Pick(path, "asked for", MAX_FILE_BYTES, required=True) for path in asked]
     picks += [
         Pick(path, "to change", _TO_CHANGE_BYTES.get(kind_of(path), 12_000), required=True)

@@ -128,8 +128,6 @@ def standing_signals(index: Index, paths: list[str]) -> dict[str, Scores]:
     return {
         "size": {path: math.log(index.facts[path].length) for path in paths},
         "main language": {path: sizes[extension(path)] / total for path in sources},
-        "imports": {path: math.log1p(len(index.imports(path))) for path in sources},
-        "imported": {path: math.log1p(len(index.importers.get(path, []))) for path in sources},
     }
 
 
@@ -138,12 +136,9 @@ def graph_signals(index: Index, first: Mapping[str, float]) -> dict[str, Scores]
     found: dict[str, Scores] = defaultdict(lambda: defaultdict(float))
     ranked = sorted(first, key=lambda path: (-first[path], path))
     for path, share in _seeds(index, first, ranked, "source"):
-        for signal, others in (
-            ("used by a match", index.imports(path)),
-            ("uses a match", index.importers.get(path, [])),
-        ):
-            for other in others:
-                found[signal][other] += share / math.sqrt(len(others))
+        used = index.imports(path)
+        for other in used:
+            found["used by a match"][other] += share / math.sqrt(len(used))
         together = [change.paths for change in index.history if path in change.paths]
         for other in (other for paths in together for other in paths if other != path):
             found["changes with a match"][other] += share / (len(together) + 2)
@@ -169,15 +164,13 @@ def history_signals(index: Index, query: Query) -> dict[str, Scores]:
     words = set(query.words)
     shared = [words.intersection(keywords(change.subject)) for change in index.history]
     spread = Counter(word for present in shared for word in present)
-    changes: Scores = defaultdict(float)
     mentions: dict[str, Scores] = defaultdict(lambda: defaultdict(float))
-    for age, (change, present) in enumerate(zip(index.history, shared, strict=True)):
+    for change, present in zip(index.history, shared, strict=True):
         for path in index.facts.keys() & change.paths:
-            changes[path] += 100 / (100 + age)
             for word in present:
                 mentions[path][word] += 1 / math.sqrt(len(change.paths))
     alike = {
         path: sum(_rarity(spread[w], len(shared)) * n / (n + 1) for w, n in sorted(counts.items()))
         for path, counts in mentions.items()
     }
-    return {"often changed": {p: math.log1p(n) for p, n in changes.items()}, "past commits": alike}
+    return {"past commits": alike}

@@ -79,6 +79,13 @@ class Ticket(BaseModel):
     def _within_limit(cls, data: Any) -> Any:
         return _limit(data, "tasks", MAX_TASKS_PER_TICKET, "tasks a ticket")
 
+    @property
+    def names_its_files(self) -> bool:
+        """Each task says what it writes, and one says where that meets the existing code."""
+        own = {path for task in self.tasks for path in task.create}
+        named = {path for task in self.tasks for path in (*task.written, *task.uses)}
+        return all(task.written for task in self.tasks) and bool(named - own)
+
     def fingerprint(self) -> str:
         return digest(self.model_dump(exclude_defaults=True))[:16]
 

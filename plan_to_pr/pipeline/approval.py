@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from plan_to_pr.core.errors import NotApproved, PlanRejected, UsageError
+from plan_to_pr.core.files import write_atomically
 from plan_to_pr.core.records import Approval, Plan
 from plan_to_pr.pipeline.destination import resolve_destination
+from plan_to_pr.pipeline.mending import mend
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.plan_changes import changes_between
 from plan_to_pr.pipeline.plan_check import as_list, plan_problems, plan_warnings
@@ -73,18 +75,21 @@ def require_approval(project: Project, folder: PlanFolder, plan: Plan) -> None:
 
 
 def review(opened: OpenPlan) -> Review:
-    """Refuses a hand edit that cannot be carried out. Takes on the configured destination."""
+    """Mends a hand edit, or refuses one that cannot be carried out. Takes on the configured destination."""
     project = opened.project
     project.repo.identity()
     standing = standing_of(project, opened.folder, opened.plan)
     opened.plan = plan = _as_configured(project, opened.plan)
     base = opened.meet_base()
+    plan, mends = mend(plan, project.repo.tree(base), opened.execution)
     if problems := plan_problems(plan, project.repo, base, opened.execution, plan.retired_ids):
         raise UsageError(
             f"The plan cannot be carried out as it stands:\n{as_list(problems)}",
             f"Correct {opened.folder.path / PLAN.name}, or run "
             f'`plan-to-pr revise "FEEDBACK" --plan {plan.id}`.',
         )
+    if mends:
+        _save_mended(opened, plan)
     if standing.approval:
         earlier = standing.approval.fields
     else:
@@ -94,8 +99,19 @@ def review(opened: OpenPlan) -> Review:
         standing,
         changes_between(earlier, plan.approved_fields(), finished),
         resolve_commands(project.config.checks, project.repo, base),
-        plan_warnings(plan),
+        [*(f"Mended: {change}" for change in mends), *plan_warnings(plan)],
     )
+
+
+def _save_mended(opened: OpenPlan, plan: Plan) -> None:
+    """What the person wrote is kept beside it."""
+    path = opened.folder.path / PLAN.name
+    write_atomically(path.with_name(f"{PLAN.name}.replaced"), path.read_bytes())
+    plan.retired_ids += [name for name in opened.plan.ids() if name not in plan.ids()]
+    written_for = opened.folder.plan().destination
+    opened.folder.save(PLAN, plan.model_copy(update={"destination": written_for}))
+    opened.plan = plan
+    opened.checkpoint("Mend the plan")
 
 
 def decide(opened: OpenPlan, decision: Literal["approved", "rejected"], reason: str = "") -> None:

@@ -5,6 +5,8 @@ from functools import partial
 from typing import Any
 
 from plan_to_pr.context.packing import Shown, pack_files
+from plan_to_pr.context.ranking import rank
+from plan_to_pr.context.selection import for_task
 from plan_to_pr.context.snapshot import Sibling, Snapshot
 from plan_to_pr.core.edits import CodeReply
 from plan_to_pr.core.errors import UnusableReply
@@ -21,6 +23,7 @@ from plan_to_pr.workspace.detect import Commands
 
 _MOST_REQUESTS = 2
 _MOST_FILES_A_REQUEST = 10
+_MOST_ALIKE = 2
 
 
 class Coder:
@@ -64,7 +67,13 @@ class Coder:
         }
         found = record.discovery
         made = [path for done in reversed(ticket.tasks) for path in record.task(done.id).files]
-        self._helpful = [*task.uses, *found.modify, *found.create, *found.read, *made]
+        folders = {path.rpartition("/")[0] for path in task.create}
+        alike = [path for path in siblings if path.rpartition("/")[0] in folders]
+        self._suggested = [*found.modify, *found.create, *found.read, *made, *alike[:_MOST_ALIKE]]
+        self._asked: list[str] = []
+        self._focus = f"{task.title}\n{task.description}\n{ticket.title}"
+        self._index = Snapshot(self._repo, draft.parent).index
+        self._ranked = rank(self._index, self._focus)
         self._requests_left = _MOST_REQUESTS
         self._shown: dict[str, Shown] = {}
 
@@ -79,7 +88,7 @@ class Coder:
             if not reply.needs:
                 return reply.no_change
             self._requests_left -= 1
-            self._draft.wanted += reply.needs[:_MOST_FILES_A_REQUEST]
+            self._asked += reply.needs[:_MOST_FILES_A_REQUEST]
 
     def _take(self, text: str) -> CodeReply:
         reply = parse_code_reply(text)
@@ -97,14 +106,18 @@ class Coder:
         name = "repair.md" if failure else "code.md"
         values = {"failure": failure, "refusal": refusal, "may_ask": self._requests_left > 0}
         values |= self._values
-        present = self._repo.tree(draft.tree)
-        needed = [path for path in task.written if path in present] + draft.wanted
-        files = pack_files(
-            Snapshot(self._repo, draft.tree, self._siblings),
-            needed,
-            self._helpful,
-            self._prompter.room(name, **values),
-            f"{task.title}\n{task.description}",
+        picks = for_task(
+            self._index,
+            self._ranked,
+            present=self._repo.tree(draft.tree),
+            asked=self._asked,
+            written=[*task.written, *draft.wanted],
+            used=task.uses,
+            suggested=self._suggested,
         )
+        # In a file too large to show whole, the lines that a failure names matter too.
+        focus = f"{self._focus}\n{failure.log[-2000:] if failure else ''}"
+        snapshot = Snapshot(self._repo, draft.tree, self._siblings)
+        files = pack_files(snapshot, picks, self._prompter.room(name, **values), focus)
         self._shown = {file.path: file for file in files}
         return self._prompter.render(name, files=files, **values)

@@ -1,6 +1,7 @@
-"""One call a ticket: which files its tasks should be shown."""
+"""At most one call a ticket: which files its tasks should be shown."""
 
 from plan_to_pr.context.packing import pack_listing
+from plan_to_pr.context.ranking import rank
 from plan_to_pr.context.snapshot import Sibling, Snapshot
 from plan_to_pr.core.errors import UnusableReply, WorkFailed
 from plan_to_pr.core.plan import Discovery, Ticket
@@ -31,7 +32,9 @@ def sibling_files(opened: OpenPlan, ticket: Ticket, head: str) -> dict[str, Sibl
 
 def discover(opened: OpenPlan, prompter: Prompter, ticket: Ticket, snapshot: Snapshot) -> None:
     progress = opened.project.progress
-    if opened.execution.tickets[ticket.id].discovered_for == ticket.fingerprint():
+    done = opened.execution.tickets[ticket.id].discovered_for == ticket.fingerprint()
+    # From named files the index finds the rest: their tests, fixtures and neighbours.
+    if done or ticket.names_its_files:
         return
     values = {
         "plan": opened.plan,
@@ -41,11 +44,10 @@ def discover(opened: OpenPlan, prompter: Prompter, ticket: Ticket, snapshot: Sna
     }
 
     def write_prompt(refusal: Refusal | None) -> str:
-        room = min(prompter.room("discover.md", refusal=refusal, **values), 30_000)
-        planned = [path for task in ticket.tasks for path in (*task.written, *task.uses)]
-        folders = {path.rpartition("/")[0] for path in planned}
-        near = [path for path in snapshot.paths() if path.rpartition("/")[0] in folders]
-        listing = pack_listing(snapshot.paths(), near, room)
+        room = prompter.room("discover.md", refusal=refusal, **values)
+        about = "\n".join(f"{part.title}\n{part.description}" for part in (ticket, *ticket.tasks))
+        best = [file.path for file in rank(snapshot.index, about)]
+        listing = pack_listing(snapshot.paths(), best, room)
         return prompter.render("discover.md", refusal=refusal, listing=listing, **values)
 
     progress.step(ticket.id, "choosing files")

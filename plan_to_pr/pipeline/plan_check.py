@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from plan_to_pr.core.paths import file_name, path_problem, write_problem
 from plan_to_pr.core.plan import PlanContent, Task, Ticket
 from plan_to_pr.core.records import Execution
+from plan_to_pr.pipeline.slices import overlap_warnings
 from plan_to_pr.workspace.repository import Repository
 
 _WORKFLOW = re.compile(r"\.(github|gitea|forgejo)/workflows/.*|\.gitlab-ci\.yml")
@@ -43,22 +44,12 @@ def plan_warnings(plan: PlanContent) -> list[str]:
         for _, task in plan.tasks()
         for path in task.written
         if _WORKFLOW.fullmatch(path)
-    ] + list(_rival_files(plan))
+    ] + list(overlap_warnings(plan))
 
 
 def as_list(problems: list[str]) -> str:
     more = [f"and {len(problems) - _MOST_SHOWN} more"] if len(problems) > _MOST_SHOWN else []
     return "\n".join(f"- {problem}" for problem in [*problems[:_MOST_SHOWN], *more])
-
-
-def _rival_files(plan: PlanContent) -> Iterator[str]:
-    makers: dict[str, Ticket] = {}
-    for ticket, task in plan.tasks():
-        for path in task.create:
-            first = makers.setdefault(path, ticket)
-            stacked = first in plan.ancestors(ticket) or ticket in plan.ancestors(first)
-            if first is not ticket and not stacked:
-                yield f"{first.id} and {ticket.id} both create {path}, so their PRs may conflict."
 
 
 def _structure(plan: PlanContent, retired: Collection[str]) -> Iterator[str]:

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from plan_to_pr.context.packing import pack_files, pack_listing
-from plan_to_pr.context.ranking import rank_files
+from plan_to_pr.context.ranking import rank
+from plan_to_pr.context.selection import for_plan
 from plan_to_pr.context.snapshot import Snapshot
 from plan_to_pr.core.errors import UnusableReply, WorkFailed
 from plan_to_pr.core.plan import PlanContent
@@ -16,6 +17,7 @@ from plan_to_pr.llm.conversation import Conversation
 from plan_to_pr.llm.json_reply import parse_json_reply
 from plan_to_pr.llm.prompts import Refusal
 from plan_to_pr.pipeline.destination import resolve_destination
+from plan_to_pr.pipeline.mending import mend
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.plan_check import as_list, plan_problems, plan_warnings, revision_problems
 from plan_to_pr.pipeline.project import Project
@@ -24,8 +26,6 @@ from plan_to_pr.pipeline.user_text import accept_text
 from plan_to_pr.state.folder import PENDING, PLAN, PlanFolder
 from plan_to_pr.state.ledger import Ledger
 from plan_to_pr.state.plan_branch import branch_prefix
-
-_MOST_FILES_SHOWN = 12
 
 
 def make_plan(project: Project, request: str, base: str | None = None) -> PlanFolder:
@@ -129,21 +129,25 @@ class _Planner:
         progress, folder = self.project.progress, self.ledger.folder
         folder.save(PENDING, pending)
         progress.step(stage, "reading the repository")
-        snapshot = Snapshot(self.project.repo, self.commit)
+        snapshot = Snapshot(self.project.repo, self.commit, history_of=self.commit)
         focus = f"{values.get('feedback', '')}\n{values['request']}"
-        ranked = rank_files(snapshot, focus)
+        ranked = rank(snapshot.index, focus)
+        picks = for_plan(snapshot.index, ranked)
+        best = [pick.path for pick in picks] + [file.path for file in ranked]
+        mends: list[str] = []
 
         def write_prompt(refusal: Refusal | None) -> str:
             room = self.prompter.room(f"{stage}.md", refusal=refusal, **values)
-            listing = pack_listing(snapshot.paths(), ranked, min(room // 3, 30_000))
+            listing = pack_listing(snapshot.paths(), best, room // 3)
             room -= len(listing.encode())
-            files = pack_files(snapshot, [], ranked[:_MOST_FILES_SHOWN], room, focus)
+            files = pack_files(snapshot, picks, room, focus)
             return self.prompter.render(
                 f"{stage}.md", refusal=refusal, listing=listing, files=files, **values
             )
 
         def parse(reply: str) -> PlanContent:
-            plan = parse_json_reply(reply, PlanContent)
+            written, base = parse_json_reply(reply, PlanContent), snapshot.repo.tree(self.commit)
+            plan, mends[:] = mend(written, base, self.ledger.execution)
             if problems := find_problems(plan):
                 raise UnusableReply(f"The plan cannot be carried out:\n{as_list(problems)}")
             return plan
@@ -160,6 +164,6 @@ class _Planner:
                 "Run the same command again to ask afresh, reword it, or use a stronger model.",
             ) from None
         progress.finish(stage, "written", ok=True)
-        for warning in plan_warnings(plan):
+        for warning in [*(f"Mended: {change}" for change in mends), *plan_warnings(plan)]:
             progress.warn(warning)
         return plan

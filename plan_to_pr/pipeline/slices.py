@@ -5,6 +5,8 @@ from itertools import combinations
 
 from plan_to_pr.core.plan import PlanContent, Task, Ticket
 
+_WRITES = ("create", "modify", "delete")
+
 
 def needs(task: Task) -> list[str]:
     return [path for path in (*task.modify, *task.delete, *task.uses) if path not in task.create]
@@ -59,7 +61,7 @@ def overlap_warnings(plan: PlanContent) -> Iterator[str]:
     for first, second in combinations(plan.tickets, 2):
         if first.id in lineage[second.id] or second.id in lineage[first.id]:
             continue
-        if shared := sorted(_files(first, "modify", "delete") & _files(second, "modify", "delete")):
+        if shared := sorted(_files(first, *_WRITES) & _files(second, *_WRITES)):
             yield (
                 f"{first.id} and {second.id} both change {', '.join(shared)} on separate "
                 "branches, so their PRs may conflict."

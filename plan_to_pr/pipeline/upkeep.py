@@ -4,6 +4,7 @@ import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from plan_to_pr.context.cache import cache_folder
 from plan_to_pr.core.errors import TryLater
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.report import report_all
@@ -44,6 +45,10 @@ def clean(project: Project, everything: bool, only: str | None = None) -> Cleane
                     cleaned.removed.append(str(drafts[plan_id]))
                 continue
         cleaned.kept.append(plan_id)
+    cache = cache_folder(project.repo)
+    if only is None and (everything or not unfinished) and cache.exists():
+        shutil.rmtree(cache, ignore_errors=True)
+        cleaned.removed.append(str(cache))
     with suppress(OSError):
         worktrees_folder(project.repo).rmdir()
     return cleaned

@@ -244,11 +244,6 @@ class Repository:
         options = ("-r", "-p", "-M", "--no-ext-diff", "--no-textconv", "--end-of-options")
         return self.git.raw("diff-tree", *options, old, new).decode(errors="replace")
 
-    def count_matches(self, commit: str, word: str) -> dict[str, int]:
-        found = self.git.attempt("grep", "-I", "-i", "-c", "-z", "-F", "-e", word, commit, "--")
-        pairs = (line.rpartition("\0") for line in found.text.split("\n"))
-        return {path.removeprefix(f"{commit}:"): int(n) for path, _, n in pairs if n.isdigit()}
-
     # New objects
 
     def store_tree(self, files: Mapping[str, bytes]) -> str:
