@@ -1,13 +1,14 @@
 """Which files each prompt gets, in what form, and how much of each."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from plan_to_pr.context.index import Index
 from plan_to_pr.context.kinds import kind_of, subject_of
 from plan_to_pr.context.ranking import Ranked
 from plan_to_pr.core.limits import MAX_FILE_BYTES
+from plan_to_pr.workspace.repository import Entry
 
 _README = re.compile(r"(?i)readme(\.\w+)?")
 _MANIFEST = re.compile(
@@ -21,6 +22,7 @@ _PAGES_ABOUT_CODE = re.compile(r"(?i)(^|/)(api|ref|reference)\b")
 _FAR_BEHIND = 4.5
 _LIKELY_BYTES = (9000, 6000, 4000)
 _OUTLINE_BYTES = 1400
+_LARGEST_EXCERPT_BYTES = 16_000
 _NEIGHBOURS = 4
 _TO_CHANGE_BYTES = {"source": 32_000, "test": 12_000, "doc": 8000, "changelog": 1500, None: 3000}
 
@@ -59,7 +61,7 @@ def for_task(
     index: Index,
     ranked: Sequence[Ranked],
     *,
-    present: Collection[str],
+    present: Mapping[str, Entry],
     asked: Sequence[str],
     written: Sequence[str],
     used: Sequence[str],
@@ -69,7 +71,7 @@ def for_task(
     paths = [file.path for file in ranked]
     picks = [Pick(path, "asked for", MAX_FILE_BYTES, required=True) for path in asked]
     picks += [
-        Pick(path, "to change", _TO_CHANGE_BYTES.get(kind_of(path), 12_000), required=True)
+        Pick(path, "to change", _bytes_to_change(path, present[path].size), required=True)
         for path in written
         if path in present
     ]
@@ -86,6 +88,11 @@ def for_task(
     best = [p for p in dict.fromkeys([*paths, *sorted(near)]) if p in near]
     best = [path for path in best if index.kinds[path] == "source"][:_NEIGHBOURS]
     return _once([*picks, *(Pick(p, "neighbour", _OUTLINE_BYTES, as_outline=True) for p in best)])
+
+
+def _bytes_to_change(path: str, size: int) -> int:
+    most = _TO_CHANGE_BYTES.get(kind_of(path), 12_000)
+    return most if size <= most else min(most, _LARGEST_EXCERPT_BYTES)
 
 
 def _is_bulk(path: str) -> bool:

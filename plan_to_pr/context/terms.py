@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
+from operator import add
 from zlib import crc32
 
 _LONGEST_WORD = 80
@@ -31,7 +32,6 @@ def parts(text: str) -> list[str]:
     return [part.lower() for part in _PART.findall(text)]
 
 
-@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
@@ -82,5 +82,11 @@ def count_terms(raw: bytes) -> dict[int, int]:
 @lru_cache(maxsize=100_000)
 def _word_terms(word: bytes) -> tuple[int, ...]:
     pieces = parts(word.decode(errors="replace"))
-    terms = {*map(stem, pieces), *(stem(a + b) for a, b in pairwise(pieces)), joined(pieces)}
-    return tuple(term_id(term) for term in terms if term)
+    if len(pieces) < 2:
+        return tuple(map(_stem_id, pieces))
+    return tuple({*map(_stem_id, [*pieces, *map(add, pieces, pieces[1:]), "".join(pieces)])})
+
+
+@lru_cache(maxsize=100_000)
+def _stem_id(word: str) -> int:
+    return term_id(stem(word))

@@ -35,6 +35,7 @@ class Coder:
         draft: Draft,
         siblings: Mapping[str, Sibling],
         commands: Commands,
+        purpose: str = "",
     ) -> None:
         self._prompter, self._draft, self._siblings = prompter, draft, siblings
         self._repo = opened.project.repo
@@ -43,7 +44,7 @@ class Coder:
         self._conversation = Conversation(
             prompter.caller,
             opened.project.progress,
-            content=digest([task.fingerprint(), state.hint])[:16],
+            content=digest([task.fingerprint(), state.hint, *filter(None, [purpose])])[:16],
             attempt=state.attempt,
             ticket=ticket.id,
             task=task.id,

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from tests.context.shop import FILES
+from tests.support.world import CALC
 
 
 @pytest.fixture
@@ -40,8 +41,8 @@ def test_a_named_file_or_kind_comes_first(shop):
 
 
 def test_history_finds_a_file_that_shares_no_word_with_the_request(world):
-    world.commit({"a.py": "x = 1\n", "b.py": "y = 1\n", "c.py": "z = 1\n"})
-    world.commit({"c.py": "z = 2\n"}, "Speed up the nightly invoices")
+    world.commit(dict.fromkeys(["a.py", "b.py", "c.py"], CALC))
+    world.commit({"c.py": CALC + "\n"}, "Speed up the nightly invoices")
 
     assert listed(world, "Invoices are slow")[0] == "c.py"
 
