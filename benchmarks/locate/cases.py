@@ -9,6 +9,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from plan_to_pr.context.kinds import kind_of
@@ -82,7 +83,7 @@ def from_history(name: str, source: Path, work: Path, most: int) -> Iterator[Bat
     repo = Repository.containing(folder)
     line = repo.git.run("rev-list", "--first-parent", "HEAD").split()
     stops = line[:: min(_COMMITS_A_TREE, max(1, len(line) // 4))]
-    for newer, older in zip(stops, stops[1:], strict=False):
+    for newer, older in pairwise(stops):
         changes = recent_changes(repo, f"{older}..{newer}", 10 * _COMMITS_A_TREE)
         tree = repo.tree(older)
         cases = [case for case in map(_as_case, changes) if case and tree.keys() >= {*case.gold}]

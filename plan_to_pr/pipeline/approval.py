@@ -75,7 +75,7 @@ def require_approval(project: Project, folder: PlanFolder, plan: Plan) -> None:
 
 
 def review(opened: OpenPlan) -> Review:
-    """Mends a hand edit, or refuses one that cannot be carried out. Takes on the configured destination."""
+    """Mends a hand edit, or refuses it if that fails. Takes on the configured destination."""
     project = opened.project
     project.repo.identity()
     standing = standing_of(project, opened.folder, opened.plan)

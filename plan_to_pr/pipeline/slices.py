@@ -68,7 +68,7 @@ def overlap_warnings(plan: PlanContent) -> Iterator[str]:
             )
         for one, other in ((first, second), (second, first)):
             if gone := sorted(_files(one, "delete") & _files(other, "uses")):
-                yield f"{one.id} deletes {', '.join(gone)}, which {other.id} uses on its own branch."
+                yield f"{one.id} deletes {', '.join(gone)}, which {other.id} still uses."
 
 
 def _files(ticket: Ticket, *verbs: str) -> set[str]:

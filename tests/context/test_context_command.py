@@ -103,7 +103,7 @@ def test_a_damaged_cache_rebuilds_itself(shop, damage):
         with closing(sqlite3.connect(path)) as database, database:
             database.execute(statements[damage])
     else:
-        path.write_bytes(b"not a database" * 99 if damage == "garbage" else path.read_bytes()[:5000])
+        path.write_bytes(b"garbage" * 99 if damage == "garbage" else path.read_bytes()[:5000])
 
     assert shop.run("context", "discount", "--json").json == expected
     with closing(sqlite3.connect(path)) as database:
