@@ -37,7 +37,9 @@ def show_plan(out: Output, plan: PlanReport) -> None:
         _links(out, ticket, indent=2)
         if ticket.failure:
             _failure(out, ticket.failure, full=True)
+    show_changes(out, "Mended by the slice check", plan.mends)
     out.say()
+    _merges(out, plan)
     fact(out, "Base", plan.base)
     fact(out, "Destination", plan.destination.describe())
     fact(out, "Plan page", out.near(plan.folder / PLAN_PAGE))
@@ -52,6 +54,7 @@ def show_progress(out: Output, plan: PlanReport) -> None:
         _links(out, ticket, indent=6)
         if ticket.failure:
             _failure(out, ticket.failure, full=False)
+    _merges(out, plan, indent=2)
     if plan.approval.state not in ("approved", "missing"):
         _decision(out, plan, indent=2)
     out.say((plan.spend.describe(), "dim"), indent=2)
@@ -144,6 +147,20 @@ def _failure(out: Output, failure: Failure, full: bool) -> None:
             out.say((line, colour), indent=indent + 2, hang=None)
     if failure.next_step and full:
         out.say(failure.next_step, indent=indent)
+
+
+def _merges(out: Output, plan: PlanReport, indent: int = 0) -> None:
+    if plan.merge_check is None or plan.state == "done":
+        return
+    if plan.merge_check.result == "clean":
+        out.say(("The branches merge with each other cleanly.", "dim"), indent=indent)
+    elif plan.merge_check.result == "unchecked":
+        text = "Whether the branches merge is unchecked: it needs git 2.38 and a common history."
+        out.say((text, "yellow"), indent=indent)
+    for conflict in plan.merge_check.conflicts:
+        where = f" in {', '.join(conflict.paths)}" if conflict.paths else ""
+        text = f"{' and '.join(conflict.tickets)} conflict{where}."
+        out.say((text, "yellow"), " The PR that merges last will need a rebase.", indent=indent)
 
 
 def _decision(out: Output, plan: PlanReport, indent: int = 0) -> None:

@@ -83,7 +83,7 @@ def for_task(
     near = {other for path in code for other in index.imports(path)}
     near |= {other for path in code for other in index.importers.get(path, [])}
     new_in = {path.rpartition("/")[0] for path in code if path not in present}
-    near |= {path for path in paths if path.rpartition("/")[0] in new_in}
+    near |= {f.path for f in ranked if f.reasons and f.path.rpartition("/")[0] in new_in}
     near -= {pick.path for pick in picks}
     best = [p for p in dict.fromkeys([*paths, *sorted(near)]) if p in near]
     best = [path for path in best if index.kinds[path] == "source"][:_NEIGHBOURS]

@@ -40,8 +40,8 @@ class Matches:
         wanted = set(ids)
         self.by_term: dict[str, list[tuple[str, int, int, bool]]] = {t: [] for t in ids.values()}
         for path, facts in index.facts.items():
-            for term, uses, in_names, defined in facts.matches(wanted):
-                self.by_term[ids[term]].append((path, uses, in_names, defined))
+            for number, uses, in_names, defined in facts.matches(wanted):
+                self.by_term[ids[number]].append((path, uses, in_names, defined))
         sources = sum(kind == "source" for kind in index.kinds.values())
         self.rarity = {}
         for term, found in self.by_term.items():

@@ -202,7 +202,7 @@ class Execution(BaseModel):
         """When nothing fails and no file is asked for."""
         record, tasks = self.tickets.get(ticket.id), len(self.unfinished(ticket))
         discovered = record is not None and record.discovered_for == ticket.fingerprint()
-        return tasks + (tasks > 0 and not discovered)
+        return tasks + (tasks > 0 and not discovered and not ticket.names_its_files)
 
     def state_of(self, ticket: Ticket) -> TicketState:
         record = self.tickets.get(ticket.id)

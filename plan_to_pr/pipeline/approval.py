@@ -89,6 +89,7 @@ def review(opened: OpenPlan) -> Review:
             f'`plan-to-pr revise "FEEDBACK" --plan {plan.id}`.',
         )
     if mends:
+        plan.mends += mends
         _save_mended(opened, plan)
     if standing.approval:
         earlier = standing.approval.fields
@@ -99,7 +100,7 @@ def review(opened: OpenPlan) -> Review:
         standing,
         changes_between(earlier, plan.approved_fields(), finished),
         resolve_commands(project.config.checks, project.repo, base),
-        [*(f"Mended: {change}" for change in mends), *plan_warnings(plan)],
+        plan_warnings(plan),
     )
 
 

@@ -45,7 +45,7 @@ def discover(opened: OpenPlan, prompter: Prompter, ticket: Ticket, snapshot: Sna
 
     def write_prompt(refusal: Refusal | None) -> str:
         room = prompter.room("discover.md", refusal=refusal, **values)
-        about = "\n".join(f"{part.title}\n{part.description}" for part in (ticket, *ticket.tasks))
+        about = "\n".join([ticket.title, ticket.description, *(t.title for t in ticket.tasks)])
         best = [file.path for file in rank(snapshot.index, about)]
         listing = pack_listing(snapshot.paths(), best, room)
         return prompter.render("discover.md", refusal=refusal, listing=listing, **values)

@@ -11,6 +11,7 @@ from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.text import count
 from plan_to_pr.pipeline.approval import require_approval
 from plan_to_pr.pipeline.delivery import Delivery
+from plan_to_pr.pipeline.merge_check import check_merges
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.prompter import Prompter
 from plan_to_pr.pipeline.scheduler import run_tickets, stops_the_run
@@ -62,6 +63,8 @@ def execute(opened: OpenPlan, options: ExecuteOptions) -> None:
     for name, error in errors.items():
         if not isinstance(error, WorkFailed):
             project.progress.finish(name, "stopped", ok=False)
+    if not any(map(stops_the_run, errors.values())):
+        check_merges(opened)
     if errors:
         # What stopped the run is the news, even if origin is down as well.
         with suppress(PlanToPrError):

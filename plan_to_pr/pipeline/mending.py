@@ -56,8 +56,8 @@ class _Mender:
         for ticket, maker, path in needed:
             self._chain(maker, ticket, order, f"{ticket.id} needs {path}, which {maker.id} creates")
         for first, second in combinations([t for t in order if t.id not in self._merged], 2):
-            if reason := self._clash(first, second):
-                self._chain(first, second, order, reason)
+            if clash := self._clash(first, second):
+                self._chain(first, second, order, clash)
         for ticket in order:
             self._mend_tasks(ticket)
         return True

@@ -44,7 +44,7 @@ def make_plan(project: Project, request: str, base: str | None = None) -> PlanFo
         project.repo.clear_stale_ref_locks(branch_prefix(folder.id))
         pending = folder.load(PENDING) or Pending(content=content, revision=0)
         if not folder.has(PLAN):
-            written = planner.ask(
+            written, mends = planner.ask(
                 "plan",
                 pending,
                 content,
@@ -58,6 +58,7 @@ def make_plan(project: Project, request: str, base: str | None = None) -> PlanFo
                 created_at=datetime.now(UTC),
                 base=base,
                 destination=destination,
+                mends=mends,
             )
             folder.save(PLAN, plan)
         OpenPlan(project, folder, folder.plan(), ledger).share("Write the plan")
@@ -77,7 +78,7 @@ def revise_plan(opened: OpenPlan, feedback: str) -> None:
     if pending.revision == len(old.feedback):
         commit = opened.meet_base()
         planner = _Planner(project, opened.ledger, Prompter(project, opened.ledger), commit)
-        written = planner.ask(
+        written, mends = planner.ask(
             "revise",
             pending,
             digest([content, pending.revision, old.sha256()])[:16],
@@ -89,7 +90,7 @@ def revise_plan(opened: OpenPlan, feedback: str) -> None:
         )
         dropped = [name for name in old.ids() if name not in written.ids()]
         history = {"feedback": [*old.feedback, feedback], "retired_ids": old.retired_ids + dropped}
-        opened.plan = old.model_copy(update={**dict(written), **history})
+        opened.plan = old.model_copy(update={**dict(written), **history, "mends": mends})
         folder.save(PLAN, opened.plan)
     opened.share("Revise the plan")
     folder.remove(PENDING)
@@ -125,7 +126,8 @@ class _Planner:
         content: str,
         values: dict[str, Any],
         find_problems: Callable[[PlanContent], list[str]],
-    ) -> PlanContent:
+    ) -> tuple[PlanContent, list[str]]:
+        """The plan, and what had to be mended in it."""
         progress, folder = self.project.progress, self.ledger.folder
         folder.save(PENDING, pending)
         progress.step(stage, "reading the repository")
@@ -164,6 +166,6 @@ class _Planner:
                 "Run the same command again to ask afresh, reword it, or use a stronger model.",
             ) from None
         progress.finish(stage, "written", ok=True)
-        for warning in [*(f"Mended: {change}" for change in mends), *plan_warnings(plan)]:
+        for warning in plan_warnings(plan):
             progress.warn(warning)
-        return plan
+        return plan, mends

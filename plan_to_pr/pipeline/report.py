@@ -12,6 +12,7 @@ from plan_to_pr.core.records import (
     Destination,
     Execution,
     Failure,
+    MergeCheck,
     Published,
     Tickets,
     TicketState,
@@ -63,6 +64,7 @@ class PlanReport(BaseModel):
     request: str
     summary: str
     assumptions: list[str]
+    mends: list[str]
     created_at: datetime
     base: str
     destination: Destination
@@ -70,6 +72,7 @@ class PlanReport(BaseModel):
     approval: ApprovalReport
     expected_calls: int
     spend: Spend
+    merge_check: MergeCheck | None
     tickets: list[TicketReport]
 
 
@@ -102,6 +105,7 @@ def report_plan(project: Project, folder: PlanFolder) -> PlanReport:
         ),
         expected_calls=sum(map(execution.expected_calls, plan.tickets)),
         spend=execution.spend,
+        merge_check=execution.merge_check,
         tickets=tickets,
     )
 

@@ -45,10 +45,8 @@ def clean(project: Project, everything: bool, only: str | None = None) -> Cleane
                     cleaned.removed.append(str(drafts[plan_id]))
                 continue
         cleaned.kept.append(plan_id)
-    cache = cache_folder(project.repo)
-    if only is None and (everything or not unfinished) and cache.exists():
-        shutil.rmtree(cache, ignore_errors=True)
-        cleaned.removed.append(str(cache))
+    if not cleaned.kept and only is None:
+        shutil.rmtree(cache_folder(project.repo), ignore_errors=True)
     with suppress(OSError):
         worktrees_folder(project.repo).rmdir()
     return cleaned

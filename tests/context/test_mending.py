@@ -53,7 +53,7 @@ def test_a_plan_is_mended_with_no_further_call(world, tickets, expected, said):
     result = world.run("plan", "Add things", "--json")
 
     assert parents(result.json["plan"]["tickets"]) == expected
-    assert said in " ".join(result.err.split())
+    assert said in " ".join([*result.json["plan"]["mends"], *result.err.split()])
     assert world.model.calls == ["plan"]
 
 

@@ -74,7 +74,7 @@ def test_every_prompt_is_packed_to_a_small_window(world):
     result = world.run("execute")
 
     prompts = [p for step in set(world.model.calls) for p in world.model.prompts(step)]
-    assert len(prompts) == 4
+    assert len(prompts) == 3
     assert max(len(prompt.encode()) for prompt in prompts) <= 3 * 4000
     assert all("def helper_1234" in prompt for prompt in world.model.prompts("code T1.1"))
     assert "of AGENTS.md fit in a prompt" in result.err

@@ -41,7 +41,6 @@ BAD_PLANS = {
                 task("T1.2", create=["calc.py/inner.py", "lib/a.py"]),
                 task("T1.3", create=["lib"]),
             ),
-            ticket("T2", task("T2.1", create=["api.py"], uses=["z.py"])),
         ],
         [
             "did you mean calc.py?",
@@ -50,7 +49,6 @@ BAD_PLANS = {
             "z.py more than once",
             "calc.py is a file",
             "lib: it is a folder",
-            "make T2 depend on T1",
         ],
     ),
     "structure": (

@@ -25,6 +25,7 @@ def plan_page(plan: Plan) -> str:
         _graph(plan),
         section("## Assumptions", bullets(map(inline, plan.assumptions))),
         *map(_ticket, plan.tickets),
+        section("## Mended by the slice check", bullets(map(inline, plan.mends))),
         section("## Feedback taken in", numbered(map(inline, plan.feedback))),
         "---",
         f"Plan {code(plan.id)}. This page is made from `plan.json`: to change the plan, edit that "
