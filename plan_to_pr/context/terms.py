@@ -51,7 +51,8 @@ def joined(pieces: list[str]) -> str:
 
 def keywords(text: str) -> list[str]:
     """The stems that say what a text is about, in order, once each."""
-    return list(dict.fromkeys(stem(part) for part in parts(text) if part not in _FILLER))
+    words = (part for part in parts(text) if len(part) > 1 or not part.isascii())
+    return list(dict.fromkeys(stem(word) for word in words if word not in _FILLER))
 
 
 def word_pairs(text: str) -> list[str]:
