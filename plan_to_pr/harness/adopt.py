@@ -52,7 +52,7 @@ def _free_name(script: str, taken: dict[str, Any]) -> str:
 
 def _entry(arming: Arming) -> dict[str, Any]:
     call = arming.call
-    is_tool_hook = re.search(r"(?i)\.json:\w*tool", arming.where)
+    is_tool_hook = re.search(r"(?i)\.(json|md):\w*tool", arming.where)
     optional = {"interpreter": list(call.interpreter), "args": list(call.args)}
     return {
         "runner": call.script,

@@ -17,6 +17,7 @@ from plan_to_pr.harness.site import Site
 
 _PRE_COMMIT = ".pre-commit-config.yaml"
 _MANIFESTS = (".*/settings.json", ".*/settings.local.json", ".*/hooks.json", ".github/hooks/*.json")
+_PAGES = (".claude/agents/**/*.md", ".claude/commands/**/*.md", ".claude/skills/*/SKILL.md")
 _NOT_LIVE = re.compile(r"(^|/)(tests?|fixtures|examples?|templates?|node_modules|\.plan-to-pr)/")
 _GIT_HOOK = re.compile(
     r"(pre|post|prepare)-[a-z-]+|(commit|applypatch)-msg|update|reference-transaction"
@@ -56,6 +57,8 @@ def find_armed(site: Site) -> Armed:
     armed = Armed()
     for manifest in _manifests(site):
         _read_manifest(site.root, manifest, armed)
+    for page in sorted(page for pattern in _PAGES for page in site.root.glob(pattern)):
+        _read_front_matter(site.root, str(page.relative_to(site.root)), armed)
     if (site.root / _PRE_COMMIT).is_file():
         _read_pre_commit(site.root, armed)
     if site.repo:
@@ -88,6 +91,21 @@ def _read_manifest(root: Path, manifest: str, armed: Armed) -> None:
     if data.get("disableAllHooks") is True:
         armed.switched_off[manifest] = "sets disableAllHooks"
     events = data.get("hooks", data if manifest.endswith("hooks.json") else None)
+    _add_events(root, manifest, events, armed)
+
+
+def _read_front_matter(root: Path, page: str, armed: Armed) -> None:
+    text = decode_saved((root / page).read_bytes()) if (root / page).is_file() else ""
+    front = re.match(r"(?s)---\n(.*?\n)---", text)
+    # Only this key, since the others are often prose that is not valid YAML.
+    if front and (hooks := re.search(r"(?m)^hooks:.*\n(?:[ #].*\n|\n)*", front[1])):
+        try:
+            _add_events(root, page, yaml.safe_load(hooks[0])["hooks"], armed)
+        except (yaml.YAMLError, TypeError, KeyError, RecursionError) as error:
+            armed.unreadable[page] = f"has hooks that are not valid YAML: {one_line(str(error))}"
+
+
+def _add_events(root: Path, manifest: str, events: object, armed: Armed) -> None:
     folder = PurePath(manifest).parent
     project = str(folder.parent) if folder.name.startswith(".") else "."
     plugin = str(folder.parent if folder.name == "hooks" else folder)

@@ -14,7 +14,7 @@ from plan_to_pr.harness.site import Site
 from plan_to_pr.harness.survivors import read_declarations
 
 _PIPELINE = ("pipeline:task", "pipeline:ticket")
-_PLACE = re.compile(r".+\.json:.+|\.pre-commit-config\.yaml:.+|git:.+")
+_PLACE = re.compile(r".+\.(json|md):.+|\.pre-commit-config\.yaml:.+|git:.+")
 _Problems = Iterator[tuple[str, str]]
 
 

@@ -29,7 +29,7 @@ def is_commit_hook(gate: Gate) -> bool:
 
 
 def is_agent_hook(gate: Gate) -> bool:
-    return any(".json:" in place for place in gate.trigger.where)
+    return any(re.search(r"\.(json|md):", place) for place in gate.trigger.where)
 
 
 def verdict_of(gate: Gate, ended: Ended) -> Verdict:

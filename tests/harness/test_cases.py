@@ -25,7 +25,8 @@ def test_only_a_real_block_is_green(hooks, runner, text, code, problem):
 
 
 def test_fixtures_setup_and_arguments_reach_a_runner_that_has_no_keys(hooks):
-    script = 'cat "$1" seed; echo "[$API_TOKEN]"; touch ~/log "$(dirname "$0")/log" "$CLAUDE_PROJECT_DIR/x"'
+    script = 'cat "$1" seed; echo "[$API_TOKEN]"\n'
+    script += 'touch ~/log "$(dirname "$0")/log" "$CLAUDE_PROJECT_DIR/x"'
     hooks.gate("g", "my hooks/a.sh", script)
     fixtures = {"tree/seed": "seed", "more.sh": "printf ling >> seed"}
     hooks.world.write({f"{GATES}/fixtures/{name}": text for name, text in fixtures.items()})

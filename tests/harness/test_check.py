@@ -85,7 +85,7 @@ def test_a_command_line_leads_to_its_script(tmp_path, command, script):
 def test_adopt_drafts_a_registry_that_passes_in_a_repo_with_no_commit(hooks):
     shutil.rmtree(hooks.root / ".git")
     hooks.world.git("init", "--template=")
-    for name in ("a.py", "kit/scripts/b.js", "c.sh", "d.sh", "e.sh"):
+    for name in ("a.py", "kit/scripts/b.js", "c.sh", "d.sh", "e.sh", "f.sh"):
         hooks.script(name, f"#!/bin/sh\n# {name}\n")
     hooks.script(".git/hooks/pre-push", "#!/bin/sh\nexec ./d.sh\n")
     hooks.script(".git/hooks/pre-commit.sample", "#!/bin/sh\n./a.py\n")
@@ -95,6 +95,7 @@ def test_adopt_drafts_a_registry_that_passes_in_a_repo_with_no_commit(hooks):
     hooks.world.write(
         {
             "kit/hooks/hooks.json": manifest("node ${CLAUDE_PLUGIN_ROOT}/scripts/b.js", matcher=""),
+            ".claude/agents/x.md": "---\nabout: a: b\nhooks:\n  Stop:\n  - command: ./f.sh\n---\n",
             ".pre-commit-config.yaml": yaml.dump({"repos": [local]}),
         }
     )
@@ -106,6 +107,7 @@ def test_adopt_drafts_a_registry_that_passes_in_a_repo_with_no_commit(hooks):
         "kit/scripts/b.js": ["kit/hooks/hooks.json:PreToolUse"],
         "c.sh": [".pre-commit-config.yaml:c"],
         "d.sh": ["git:pre-push"],
+        "f.sh": [".claude/agents/x.md:Stop"],
         "e.sh": ["git:commit-msg"],
     }
     assert (gates["a"]["interpreter"], gates["a"]["args"]) == (["uv", "run"], ["--strict"])

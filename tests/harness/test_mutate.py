@@ -26,19 +26,18 @@ def test_planted_a_runner_that_prints_a_failure_and_exits_0(hooks):
 
 
 def test_planted_a_duplicate_check_that_is_always_true(hooks):
-    # The inner check repeats the outer one, so it always holds and hides its other half.
+    # Whatever gets past the first check passes the second, so the second can never block.
     script = """import sys
-name = sys.argv[1]
-if name.endswith(".env"):
-    if name.endswith(".env") or "secret" in name:
-        print("no keys", file=sys.stderr)
-        sys.exit(2)
+if not sys.argv[1].startswith("feat"):
+    sys.exit("no type")
+if not sys.argv[1].startswith("fe"):
+    sys.exit("no prefix")
 """
     hooks.gate("g", "a.py", script)
-    hooks.case("g/blocks", arg="prod.env", exit=2, stderr="no keys")
-    hooks.case("g/allows", arg="a.txt")
+    hooks.case("g/blocks", arg="stuff", exit=1, stderr="no type")
+    hooks.case("g/allows", arg="feat: stuff")
     hooks.run("test")
-    assert hooks.survivors() == [("invert-match", '"secret" in name', 4)]
+    assert hooks.survivors() == [("exit-zero", 'sys.exit("no prefix")', 5)]
 
 
 def test_planted_a_blocking_branch_with_no_case(hooks):
