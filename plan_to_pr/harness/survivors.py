@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, field_validator
 
 from plan_to_pr.gates.registry import Registry, RepoPath
 from plan_to_pr.gates.saved_json import AnyCase, Edited, read_saved
@@ -23,6 +23,14 @@ class Declaration(Edited):
     kind: _Filled = Field(alias="class")
     reason: _Filled
     date: datetime.date
+
+    @field_validator("date", mode="before")
+    @classmethod
+    def _year_first(cls, value: object) -> datetime.date:
+        try:
+            return datetime.datetime.fromisoformat(str(value).strip().replace("/", "-")).date()
+        except ValueError:
+            raise ValueError(f"write {value!r} as YYYY-MM-DD") from None
 
     def names(self, mutant: Mutant) -> bool:
         return (
