@@ -38,6 +38,7 @@ _FINDINGS = re.compile(
     r"(?i)[\w.]*(?:err|fail|problem|finding|found|violation|issue|reason|hit|offen|missing|lost)"
     r"\w*\.(?:append|extend|add|push)"
 )
+_GUARD = re.compile(r"(?:\w+\.)*_?(?:require|ensure|verify|validate)[_A-Z]\w*")
 _TEXTS = ("string", "concatenated_string", "template_string")
 _TRUTH_TESTS = (
     *("if_statement", "elif_clause", "while_statement", "if_clause", "boolean_operator"),
@@ -162,8 +163,10 @@ def _statement(node: SgNode, dialect: Dialect) -> Iterator[Change]:
             yield replacing("drop-finding", node, "yield from ()")
         elif _FINDINGS.fullmatch(called):
             yield replacing("drop-finding", node, dialect.nothing)
-        elif REFUSING_NAME.fullmatch(called) or (
-            kind not in _TEXTS and DECISION.search(node.text()) and (called or in_branch(node))
+        elif (
+            REFUSING_NAME.fullmatch(called)
+            or _GUARD.fullmatch(called)
+            or (kind not in _TEXTS and DECISION.search(node.text()) and (called or in_branch(node)))
         ):
             yield replacing("drop-refusal", node, dialect.nothing)
         elif re.fullmatch(r"[\w.]+ *(\+= *1|\+\+)", inner.text()) and in_branch(node):

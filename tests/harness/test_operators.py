@@ -34,6 +34,7 @@ PYTHON = {
     "def f(): return fail('é')": ["def f(): return None"],
     "def f(): yield 1": ["def f(): yield from ()"],
     "if a: failed = True": ["if a: failed = False"],
+    "require_own_branch(a)": ["pass"],
     "problems.append(a)": ["pass"],
     "'é' not in b": ["'é' in b"],
     "a is None": ["a is not None"],
