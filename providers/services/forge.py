@@ -1,0 +1,85 @@
+"""What is the same on every forge. An adapter supplies the single requests."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import replace
+
+from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.records import Link
+from plan_to_pr.core.services import (
+    Changed,
+    ForgeSetup,
+    Missing,
+    PullContent,
+    Refused,
+    ReviewComment,
+)
+
+from .api import Api
+from .items import Item, Layout, draft_prefix
+
+
+class RemoteForge(ABC):
+    layout: Layout
+
+    def __init__(self, setup: ForgeSetup) -> None:
+        self.config = setup.config
+        self.warn = setup.warn
+
+    def find_pull(self, content: PullContent) -> Link | None:
+        pulls = list(self.from_branch(content))
+        return min(pulls, key=lambda item: (item.closed, -item.order)).link if pulls else None
+
+    def update_pull(self, link: Link, content: PullContent, changed: Changed) -> None:
+        item = self.item(link.key)
+        if item.closed:
+            return
+        if fields := self.layout.edits(item, content, changed, draft_prefix(item.title)):
+            self.edit(link, fields)
+        if not changed.first:
+            return
+        if labels := item.lacking(self.config.labels):
+            self.label(item, labels)
+        for name in self.config.reviewers:
+            try:
+                self.request_review(item, name)
+            except (Refused, Missing) as error:
+                self.warn(f"{name} (forge.reviewers) was not asked to review. {error.message}")
+
+    def review_comments(self, link: Link) -> list[ReviewComment]:
+        item = self.item(link.key)
+        said = [comment for comment in self.comments(item) if comment.body.strip()]
+        writers = {name for name in {c.author for c in said} if name and self.can_write(item, name)}
+        marker_in = self.layout.style.marker_in
+        return [replace(c, can_write=c.author in writers, marker=marker_in(c.body)) for c in said]
+
+    @abstractmethod
+    def item(self, key: str) -> Item: ...
+
+    @abstractmethod
+    def from_branch(self, content: PullContent) -> Iterable[Item]:
+        """In any state, and never from a fork's branch of the same name."""
+
+    @abstractmethod
+    def edit(self, link: Link, fields: dict[str, str]) -> None: ...
+
+    @abstractmethod
+    def label(self, item: Item, names: list[str]) -> None: ...
+
+    @abstractmethod
+    def request_review(self, item: Item, name: str) -> None: ...
+
+    @abstractmethod
+    def comments(self, item: Item) -> Iterable[ReviewComment]:
+        """`can_write` and `marker` are filled in afterwards."""
+
+    @abstractmethod
+    def can_write(self, item: Item, author: str) -> bool: ...
+
+
+def read_only(api: Api, repo: str) -> UsageError:
+    return UsageError(
+        f"{api.token.source} can read {repo} on {api.title}, but not push to it.",
+        "If origin is a template or someone else's repository, point it at your own. "
+        f"Otherwise use a token with {api.scopes}.",
+    )

@@ -1,0 +1,74 @@
+"""A ticket or PR as a service returned it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from plan_to_pr.core.records import Link
+from plan_to_pr.core.services import Changed, Content
+from plan_to_pr.core.text import shorten
+
+from .sections import Style
+
+
+@dataclass(frozen=True)
+class Item:
+    link: Link
+    # Lower is older.
+    order: int
+    title: str
+    body: str
+    closed: bool
+    labels: tuple[str, ...]
+    data: Any
+
+    def has_label(self, name: str) -> bool:
+        return name.casefold() in map(str.casefold, self.labels)
+
+    def lacking(self, names: list[str]) -> list[str]:
+        unique = {name.casefold(): name for name in names}
+        return [name for name in unique.values() if not self.has_label(name)]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A service's markup, size limits and field names."""
+
+    style: Style
+    title_limit: int
+    body_limit: int
+    title_field: str = "title"
+    body_field: str = "body"
+
+    def created(self, content: Content, prefix: str = "") -> dict[str, str]:
+        return {
+            self.title_field: self._title(prefix + content.title),
+            self.body_field: self.style.merge("", content.marker, content.body, self.body_limit),
+        }
+
+    def edits(
+        self, item: Item, content: Content, changed: Changed, prefix: str = ""
+    ) -> dict[str, str]:
+        """Only the fields that have to change."""
+        fields = {}
+        if changed.title:
+            fields[self.title_field] = self._title(prefix + content.title)
+        body = self.style.merge(
+            item.body, content.marker, content.body, self.body_limit, changed.previous_body
+        )
+        if body.split() != item.body.split():
+            fields[self.body_field] = body
+        return fields
+
+    def _title(self, title: str) -> str:
+        # Services count bytes or UTF-16 units, and bytes are never fewer.
+        limit = self.title_limit
+        while len(shorten(title, limit).encode()) > self.title_limit:
+            limit -= 1
+        return shorten(title, limit)
+
+
+def draft_prefix(title: str) -> str:
+    """Where a title's start makes a PR a draft, a new title has to keep it."""
+    found = re.match(r"(?i)(?:(?:wip|draft):|\[(?:wip|draft)\]|\(draft\))\s*", title)
+    return found[0] if found else ""

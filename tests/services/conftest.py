@@ -1,0 +1,56 @@
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.services import installed
+from tests.services.fakes.azure import FakeAzure
+from tests.services.fakes.clickup import FakeClickUp
+from tests.services.fakes.github import FakeGitHub
+from tests.services.fakes.gitlab import FakeGitLab
+from tests.services.fakes.trello import FakeTrello
+from tests.services.gitea_proxy import RealGitea
+from tests.services.gitea_server import running_gitea
+from tests.services.openapi import assert_conforms
+
+FAKES = {f.provider: f for f in (FakeGitHub, FakeGitLab, FakeAzure, FakeTrello, FakeClickUp)}
+FORGES = ("github", "gitea", "gitlab", "azure")
+BOARDS = (*FORGES, "trello", "clickup")
+
+
+@pytest.fixture(scope="session")
+def gitea():
+    installed.require(installed.GITEA)
+    with running_gitea() as server:
+        yield server
+
+
+@pytest.fixture
+def start(request):
+    """Starts a service by its provider's name."""
+
+    def started(name, **options):
+        if name == "gitea":
+            service = RealGitea(request.getfixturevalue("gitea"), **options)
+        else:
+            service = FAKES[name]()
+        if name == "github" and installed.OPENAPI.exists():
+            stack.callback(assert_conforms, service)
+        return stack.enter_context(closing(service))
+
+    with ExitStack() as stack:
+        yield started
+
+
+@pytest.fixture(params=BOARDS)
+def board(request, start):
+    return start(request.param)
+
+
+@pytest.fixture(params=FORGES)
+def forge(request, start):
+    return start(request.param, with_commit=True)
+
+
+@pytest.fixture
+def github(start):
+    return start("github")

@@ -1,0 +1,142 @@
+"""A loopback server that can lose answers, and the base of every fake and of the Gitea proxy."""
+
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, unquote
+
+# What can go wrong with a write: whether it takes effect, and what the client hears.
+FAULTS = ("answer lost", "502 after", "503 before", "rate limited", "lands late")
+
+
+@dataclass
+class Call:
+    method: str
+    target: str
+    headers: dict
+    raw: bytes
+
+    @property
+    def path(self):
+        return self.target.partition("?")[0]
+
+    @property
+    def query(self):
+        return dict(parse_qsl(self.target.partition("?")[2]))
+
+    @property
+    def body(self):
+        return json.loads(self.raw) if self.raw else None
+
+    @property
+    def writes(self):
+        reads = ("/wiql", "/workitemsbatch", "/git-upload-pack")
+        return self.method != "GET" and not self.path.endswith(reads)
+
+
+@dataclass
+class Reply(Exception):
+    """`data` is JSON data, or bytes to send as they are."""
+
+    status: int
+    data: object = None
+    headers: dict = field(default_factory=dict)
+
+
+def route(pattern):
+    """As in `GET /issues/{}`; each `{}` becomes an argument."""
+
+    def mark(function):
+        expression = re.escape(pattern).replace(r"\{\}", "([^/]+)")
+        function.routes = [*getattr(function, "routes", []), re.compile(expression)]
+        return function
+
+    return mark
+
+
+class Server:
+    def __init__(self):
+        self.calls, self.exchanges, self.broken, self.crashes = [], [], [], []
+        # A function of a call: one of FAULTS, a Reply to send instead, or None.
+        self.sabotage = lambda call: None
+        self._late, self._lock = [], threading.RLock()
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http.owner = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+
+    def close(self):
+        self._http.shutdown()
+        self._http.server_close()
+        assert not self.crashes
+
+    def fail_each_write_once(self, fault):
+        def sabotage(call):
+            write = (call.method, call.path, call.raw)
+            if call.writes and "/git-" not in call.path and write not in self.broken:
+                self.broken.append(write)
+                return fault
+            return None
+
+        self.sabotage = sabotage
+
+    def serve(self, call):
+        """None drops the connection."""
+        with self._lock:
+            self.calls.append(call)
+            fault = self.sabotage(call)
+            if isinstance(fault, Reply):
+                return fault
+            if fault == "lands late":
+                return self._late.append(call)
+            if fault == "503 before":
+                return Reply(503, b"<html>Service Unavailable</html>")
+            if fault == "rate limited":
+                return Reply(429, {"message": "Slow down"}, {"Retry-After": "0"})
+            reply = self._answer(call)
+            # Only after the client has looked for it once.
+            while self._late:
+                self._answer(self._late.pop())
+            return {"answer lost": None, "502 after": Reply(502, b"Bad Gateway")}.get(fault, reply)
+
+    def _answer(self, call):
+        try:
+            reply = self.handle(call)
+        except Reply as refusal:
+            reply = refusal
+        except Exception as error:
+            self.crashes.append((call.method, call.target, error))
+            raise
+        self.exchanges.append((call, reply))
+        return reply
+
+    def dispatch(self, call, path):
+        for name in dir(type(self)):
+            for pattern in getattr(getattr(type(self), name), "routes", []):
+                if found := pattern.fullmatch(f"{call.method} {path}"):
+                    result = getattr(self, name)(call, *map(unquote, found.groups()))
+                    return result if isinstance(result, Reply) else Reply(200, result)
+        return None
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def respond(self):
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        reply = self.server.owner.serve(Call(self.command, self.path, headers, raw))
+        if reply is None:
+            return
+        data = reply.data if isinstance(reply.data, bytes) else json.dumps(reply.data).encode()
+        self.send_response(reply.status)
+        fixed = {"Content-Type": "application/json", "Content-Length": len(data)}
+        for name, value in {**fixed, **reply.headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond
+
+    def log_message(self, *_):
+        pass
