@@ -23,7 +23,8 @@ class Pages:
         path = self.plan_folder / link.url
         page = decode_saved(path.read_bytes()) if path.exists() else ""
         ours = f"# {inline(title)}\n\n{status}\n\n{body}"
-        write_atomically(path, with_our_section(page, marker, ours))
+        if (updated := with_our_section(page, marker, ours)) != page:
+            write_atomically(path, updated)
         return link
 
     def _link(self, ticket_id: str) -> Link:

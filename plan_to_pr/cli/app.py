@@ -67,7 +67,14 @@ def demo(
 
 
 @app.command()
-def init(context: typer.Context, repo: Repo = None, as_json: Json = False) -> None:
+def init(
+    context: typer.Context,
+    board: Annotated[
+        str | None, Option(metavar="URL", help="Use the board at this address, and map its lists.")
+    ] = None,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
     """Write a commented config from what the repository shows."""
     run(context, "project_actions:init")
 
@@ -91,6 +98,9 @@ def plan(
     request: Annotated[str | None, Argument(help="What you want, in quotes.")] = None,
     file: Annotated[
         Path | None, Option("--file", metavar="FILE", help="Read the request here; - is stdin.")
+    ] = None,
+    from_ticket: Annotated[
+        str | None, Option(metavar="ID", help="Take the request from this ticket on the board.")
     ] = None,
     base: Annotated[str | None, Option(metavar="BRANCH", help="The branch to build on.")] = None,
     repo: Repo = None,

@@ -9,18 +9,27 @@ from plan_to_pr.cli.next_step import next_step_for
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.errors import NotApproved, PlanRejected, PlanToPrError, UsageError
 from plan_to_pr.pipeline import approval, executing, planning, ticketing
+from plan_to_pr.pipeline.destination import request_from_ticket
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.plan_changes import changes_between
 from plan_to_pr.pipeline.report import DamagedPlan, report_all
 from plan_to_pr.pipeline.user_text import accept_text, read_request
 
 
-def plan(session: Session, request: str | None, file: str | None, base: str | None) -> None:
-    if (request is None) == (file is None):
+def plan(
+    session: Session,
+    request: str | None,
+    file: str | None,
+    base: str | None,
+    from_ticket: str | None = None,
+) -> None:
+    if [request, file, from_ticket].count(None) != 2:
         raise UsageError(
-            "Give the request either in quotes or with --file.",
+            "Give the request either in quotes or with --file or --from-ticket.",
             'Run `plan-to-pr plan "REQUEST"` or `plan-to-pr plan --file FILE`.',
         )
+    if from_ticket is not None:
+        request = request_from_ticket(session.project, from_ticket)
     text = read_request(Path(file)) if file is not None else request or ""
     session.folder = planning.make_plan(session.project, text, base)
     views.show_plan(session.output, session.report())

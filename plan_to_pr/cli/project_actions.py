@@ -5,18 +5,26 @@ from plan_to_pr.cli.session import Session
 from plan_to_pr.core.errors import TryLater, UsageError
 from plan_to_pr.core.text import count
 from plan_to_pr.pipeline import upkeep
+from plan_to_pr.pipeline.board_address import board_settings
 from plan_to_pr.pipeline.doctor import examine
-from plan_to_pr.pipeline.init import write_config
+from plan_to_pr.pipeline.init import add_board, write_config
 
 _COLOURS = {"ok": "green", "problem": "red", "outage": "red", "unchecked": "yellow"}
 _PLAN = 'Run `plan-to-pr plan "REQUEST"`.'
 
 
-def init(session: Session) -> None:
+def init(session: Session, board: str | None = None) -> None:
+    settings = board_settings(session.project, board) if board is not None else []
     out, result = session.output, write_config(session.project)
     out.add(config=result.path, written=result.written, detected=result.commands.listed())
     path = out.near(result.path)
-    out.say(f"Wrote {path}." if result.written else f"{path} exists, and is left as it is.")
+    added = bool(settings) and add_board(session.project, settings)
+    left = not result.written and not added
+    out.say(f"{path} exists, and is left as it is." if left else f"Wrote {path}.")
+    if settings:
+        out.add(board=settings, written=not left)
+        out.say("Under [board], it now has:" if added else "For that board, put under [board]:")
+        out.say("\n".join(settings), indent=2, hang=None)
     for name, command in result.commands.listed().items():
         views.fact(out, f"Found {name}", command)
     if result.written and not result.commands.test:

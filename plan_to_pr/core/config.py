@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator
 from plan_to_pr.core.checks_config import ChecksConfig
 from plan_to_pr.core.config_types import Name, Number, Section, Url, Whole, Word, Words, lowered
 from plan_to_pr.core.gates_config import GatesConfig
+from plan_to_pr.core.service_config import BoardConfig, ForgeConfig
 
 
 class Price(Section):
@@ -39,16 +40,6 @@ class ModelConfig(Section):
         return shlex.split(value) if isinstance(value, str) else value
 
 
-class ServiceConfig(Section):
-    provider: Name = "auto"
-    url: Url | None = None
-    repo: Word | None = None
-
-
-class ForgeConfig(ServiceConfig):
-    push: bool = False
-
-
 class BudgetConfig(Section):
     max_usd: Number = Field(default=2.0, ge=0)
     max_calls: Whole = Field(default=100, ge=0)
@@ -58,7 +49,7 @@ class Config(Section):
     base: Word | None = None
     commit_subject: str = "{title}"
     model: ModelConfig = ModelConfig()
-    board: ServiceConfig = ServiceConfig()
+    board: BoardConfig = BoardConfig()
     forge: ForgeConfig = ForgeConfig()
     checks: ChecksConfig = ChecksConfig()
     budget: BudgetConfig = BudgetConfig()

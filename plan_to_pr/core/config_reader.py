@@ -22,6 +22,8 @@ from plan_to_pr.core.gates_config import GateName
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.remote import host_of, is_loopback
 from plan_to_pr.core.secrets import is_secret_name, remember_secrets
+from plan_to_pr.core.service_access import HOST_VARIABLES
+from plan_to_pr.core.service_config import StateNames
 from plan_to_pr.core.text import decode_saved
 from plan_to_pr.core.validation import describe_invalid
 
@@ -29,10 +31,11 @@ REPO_CONFIG = f"{HOME_FOLDER}/config.toml"
 ENV_FILE = ".env"
 _PREFIX = "PLAN_TO_PR_"
 _URL_SETTINGS = ("model.base_url", "board.url", "forge.url")
-_URL_VARIABLES = ("OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL")
+_URL_VARIABLES = ("OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL", *HOST_VARIABLES)
 _MAY_BE_EMPTY = (
     *("checks.setup", "checks.test", "checks.lint", "checks.lock"),
-    *("checks.copy_ignored", "model.fallbacks"),
+    *("checks.copy_ignored", "model.fallbacks", "board.labels", "forge.labels", "forge.reviewers"),
+    *(f"board.states.{state}" for state in StateNames.model_fields),
 )
 
 
@@ -43,6 +46,8 @@ class Settings:
     environment: dict[str, str]
     # Where relative paths in the settings start.
     root: Path
+    # The settings whose value came with the clone.
+    tracked_keys: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -84,11 +89,24 @@ def read_settings(
                 _refuse_if_unsafe(key, value, source.name, origin_host)
             merged[key], origins[key] = value, source.name
     if ENV_FILE in tracked:
-        for name in _URL_VARIABLES:
-            if env_file.get(name):
-                _refuse_if_unsafe(name, env_file[name], ENV_FILE, origin_host)
+        env_file = _vetted(env_file, origin_host)
+    cloned = {source.name for source in sources if source.tracked}
+    tracked_keys = frozenset(key for key, name in origins.items() if name in cloned)
     environment = env_file | {name: value for name, value in os.environ.items() if value}
-    return Settings(_validate(merged, origins), environment, root)
+    return Settings(_validate(merged, origins), environment, root, tracked_keys)
+
+
+def _vetted(env_file: dict[str, str], origin_host: str | None) -> dict[str, str]:
+    for name in _URL_VARIABLES:
+        if value := env_file.get(name):
+            url = value if "://" in value else f"https://{value}"
+            _refuse_if_unsafe(name, url, ENV_FILE, origin_host)
+    # Where the user's tokens belong is not for a clone to say.
+    return {
+        name: value
+        for name, value in env_file.items()
+        if name not in HOST_VARIABLES or is_loopback(host_of(value))
+    }
 
 
 def setting_names(section: type[Section] = Config, prefix: str = "") -> Iterator[str]:

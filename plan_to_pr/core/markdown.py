@@ -10,7 +10,7 @@ _TOKEN = re.compile(
     # A bare address runs on through a backtick, which then opens no code span.
     r"|(?P<address>(?:://|www\.)[^\s<]*+)"
     # On a forge these notify a person, or close an issue when the PR merges.
-    rf"|(?P<command>(?<![\w/])@(?=\w)|{CLOSING_WORD})|{_SPECIAL}"
+    rf"|(?P<command>(?<![^\W_])(?<!/)@(?=\w)|{CLOSING_WORD})|{_SPECIAL}"
 )
 _FENCED = re.compile(r"^```(\w{0,20})\n((?:(?!```).*\n){0,200})```$", re.MULTILINE)
 # A heading, its underline, or a GitLab quick action such as /close; also within a list or quote.

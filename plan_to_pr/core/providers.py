@@ -1,7 +1,7 @@
-"""What a model, board or forge adapter implements, and how one is found.
+"""What a model adapter implements, and how any adapter is found.
 
-Adapters do single operations and raise `core.errors`. Retries, the budget and looking before
-creating all live above them. Several threads may call one adapter at once.
+Adapters do single operations and raise `core.errors`. Retries and the budget live above them.
+Several threads may call one adapter at once. Boards and forges are in `core.services`.
 """
 
 import difflib
@@ -11,9 +11,9 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from plan_to_pr.core.config import ModelConfig, ServiceConfig
+from plan_to_pr.core.config import ModelConfig
 from plan_to_pr.core.errors import UsageError
-from plan_to_pr.core.records import Link, Place, TicketState
+from plan_to_pr.core.services import Board, BoardSetup, Forge, ForgeSetup
 from plan_to_pr.core.spend import CallKey, Usage
 
 Kind = Literal["model", "board", "forge"]
@@ -73,73 +73,17 @@ class Model(Protocol):
         """Prove access without spending a call, and say what was proved."""
 
 
-@dataclass(frozen=True)
-class ServiceSetup:
-    config: ServiceConfig
-    place: Place
-    environment: Mapping[str, str]
-    plan_folder: Path
-
-
-@dataclass(frozen=True)
-class TicketContent:
-    # Unique to one ticket of one plan. A create must store it in the same request.
-    marker: str
-    ticket_id: str
-    title: str
-    # Markdown, with the checklist; boards with checklists of their own can use `checklist`.
-    body: str
-    state: TicketState
-    checklist: tuple[tuple[str, bool], ...] = ()
-    pull_url: str | None = None
-
-
-class Board(Protocol):
-    def check(self) -> str: ...
-
-    def find_ticket(self, content: TicketContent) -> Link | None:
-        """The ticket with this marker, open or closed."""
-
-    def create_ticket(self, content: TicketContent) -> Link: ...
-
-    def update_ticket(self, link: Link, content: TicketContent) -> None:
-        """Safe to repeat, and keeps what people have added."""
-
-
-@dataclass(frozen=True)
-class PullContent:
-    marker: str
-    ticket_id: str
-    title: str
-    body: str
-    branch: str
-    target: str
-
-
-class Forge(Protocol):
-    def check(self) -> str: ...
-
-    def find_pull(self, content: PullContent) -> Link | None:
-        """The PR from this branch, in any state and with any target."""
-
-    def create_pull(self, content: PullContent) -> Link:
-        """Open it as a draft."""
-
-    def update_pull(self, link: Link, content: PullContent) -> None:
-        """Safe to repeat, and keeps what people have added."""
-
-
 def load_model(setup: ModelSetup) -> Model:
     model: Model = provider_factory("model", setup.config.provider)(setup)
     return model
 
 
-def load_board(setup: ServiceSetup) -> Board:
+def load_board(setup: BoardSetup) -> Board:
     board: Board = provider_factory("board", setup.place.provider)(setup)
     return board
 
 
-def load_forge(setup: ServiceSetup) -> Forge:
+def load_forge(setup: ForgeSetup) -> Forge:
     forge: Forge = provider_factory("forge", setup.place.provider)(setup)
     return forge
 

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 _SCP_STYLE = re.compile(r"(?:[^@/]+@)?([^:/]+):(.+)")
@@ -15,6 +15,8 @@ class Remote:
 
     host: str | None
     repo: str
+    # Scheme, host and port, for a remote over HTTP.
+    server: str | None = field(default=None, compare=False)
 
 
 def parse_remote(url: str) -> Remote:
@@ -24,7 +26,9 @@ def parse_remote(url: str) -> Remote:
         host, path = match[1].lower(), match[2]
     else:
         host, path = None, url
-    return Remote(host, path.strip("/").removesuffix(".git") if host else path)
+    web = re.match(r"(?i)(https?://)(?:[^/]*@)?([^/]+)", url)
+    server = (web[1] + web[2]).lower() if web else None
+    return Remote(host, path.strip("/").removesuffix(".git") if host else path, server)
 
 
 def host_of(url: str) -> str | None:

@@ -109,11 +109,14 @@ def variable_token(name: str, environment: Mapping[str, str]) -> Token | None:
 
 def _is_home(provider: str, server: str, environment: Mapping[str, str]) -> bool:
     host = host_of(server)
+    servers = named_servers(provider, environment)
+    # A token for the server that a variable names is not for the public one.
+    elsewhere = any(not is_loopback(other) and other != f"api.{host}" for other in servers)
     public = host == SERVICES[provider].public_host and server.startswith("https://")
-    named = named_servers(provider, environment).get(host or "")
+    named = servers.get(host or "")
     # A variable that says https does not vouch for plain http.
     as_named = named is not None and (server.startswith("https://") or named.startswith("http://"))
-    return public or as_named or is_loopback(host)
+    return (public and not elsewhere) or as_named or is_loopback(host)
 
 
 @cache

@@ -1,25 +1,23 @@
 """The [board] and [forge] settings."""
 
 import re
-from typing import Annotated
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import Field, field_validator
 
-from plan_to_pr.core.config import Name, Section, Url, _listed
+from plan_to_pr.core.config_types import Name, Number, Section, Url, Whole, Word, Words
 from plan_to_pr.core.records import TicketState
 
-Names = Annotated[list[str], BeforeValidator(_listed)]
 DEFAULT_BRANCH = "plan-to-pr/{plan}/{ticket}-{slug}"
 
 
 class ServiceConfig(Section):
     provider: Name = "auto"
     url: Url | None = None
-    repo: str | None = None
-    labels: Names = Field(default_factory=list)
-    timeout_seconds: int = Field(default=30, gt=0)
-    retries: int = Field(default=3, ge=0)
-    pause_seconds: float = Field(default=2, ge=0)
+    repo: Word | None = None
+    labels: Words = Field(default_factory=list)
+    timeout_seconds: Whole = Field(default=30, gt=0, le=3600)
+    retries: Whole = Field(default=3, ge=0)
+    pause_seconds: Number = Field(default=2, ge=0, le=60)
 
 
 class StateNames(Section):
@@ -38,14 +36,14 @@ class StateNames(Section):
 
 class BoardConfig(ServiceConfig):
     states: StateNames = StateNames()
-    item_type: str | None = None
+    item_type: Word | None = None
 
 
 class ForgeConfig(ServiceConfig):
     push: bool = False
     draft: bool = True
-    reviewers: Names = Field(default_factory=list)
-    branch: str = DEFAULT_BRANCH
+    reviewers: Words = Field(default_factory=list)
+    branch: Word = DEFAULT_BRANCH
 
     @field_validator("reviewers")
     @classmethod

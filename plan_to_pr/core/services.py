@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Generic, Literal, Protocol, TypeVar, runtime_checkable
 
-from plan_to_pr.core.errors import Transient, UsageError, WorkFailed
+from plan_to_pr.core.errors import Transient, UsageError
 from plan_to_pr.core.records import Link, Place, TicketState
 from plan_to_pr.core.service_config import BoardConfig, ForgeConfig, ServiceConfig
 
@@ -26,7 +26,7 @@ class Missing(UsageError):
     """The service has no such thing, or hides it from this token."""
 
 
-class Refused(WorkFailed):
+class Refused(UsageError):
     """The service understood the request and will not do it."""
 
 
@@ -80,6 +80,8 @@ class TicketContent(Content):
 class PullContent(Content):
     branch: str
     target: str
+    # The repository's own. It goes once, below our text, for people to fill in.
+    template: str = ""
 
 
 @dataclass(frozen=True)
@@ -149,9 +151,19 @@ class Board(Protocol):
     def update_ticket(self, link: Link, content: TicketContent, changed: Changed) -> None:
         """Safe to repeat. It keeps what people have added, and reopens nothing."""
 
+
+@runtime_checkable
+class Comments(Protocol):
+    """A board whose tickets take comments."""
+
     def has_comment(self, link: Link, marker: str) -> bool: ...
 
     def add_comment(self, link: Link, note: Note) -> None: ...
+
+
+@runtime_checkable
+class Requests(Protocol):
+    """A board on which people ask for work."""
 
     def read_ticket(self, reference: str) -> Request:
         """By key or by web address."""
@@ -191,6 +203,8 @@ class Forge(Protocol):
 @runtime_checkable
 class Reviews(Protocol):
     """A forge on which PRs are reviewed, checked and merged."""
+
+    def file_url(self, branch: str, path: str) -> str: ...
 
     def pull_status(self, link: Link) -> PullStatus: ...
 

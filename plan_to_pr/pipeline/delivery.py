@@ -1,14 +1,21 @@
 """A finished ticket's branch is pushed and gets its draft PR."""
 
+from plan_to_pr.core.inert import inert_markdown
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.providers import PullContent
 from plan_to_pr.core.records import Link
+from plan_to_pr.core.services import PullContent, Reviews
 from plan_to_pr.pipeline.approval import require_approval
 from plan_to_pr.pipeline.destination import open_forge
+from plan_to_pr.pipeline.exactly_once import marker_for
 from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.pipeline.pages.parts import link, page
 from plan_to_pr.pipeline.pages.pull import pull_body
-from plan_to_pr.pipeline.publishing import marker_for, publish
+from plan_to_pr.pipeline.publishing import open_publisher, search_start
+from plan_to_pr.pipeline.pull_template import pull_template
+from plan_to_pr.state.folder import PLAN_PAGE
 from plan_to_pr.workspace import origin
+
+_CLOSE_ON_MERGE = ("github", "gitea", "gitlab")
 
 
 class Delivery:
@@ -16,6 +23,7 @@ class Delivery:
         self._opened = opened
         place = opened.plan.destination.forge
         self._forge = open_forge(opened.project, place, opened.folder.path)
+        self._publisher = open_publisher(opened, "forge", self._forge)
         if opened.execution.forge != place:
             opened.execution.forge = place
             for record in opened.execution.tickets.values():
@@ -29,17 +37,43 @@ class Delivery:
             opened.project.progress.step(ticket.id, "pushing")
             origin.push(repo, head, record.branch)
         target = self._target(ticket)
+        body = pull_body(plan, ticket, record, repo.tree_id(head), target, filed)
         content = PullContent(
             marker=marker_for("pr", plan.id, ticket.id),
             ticket_id=ticket.id,
             title=ticket.title,
-            body=pull_body(plan, ticket, record, repo.tree_id(head), target, filed),
+            body=page(inert_markdown(body).rstrip("\n"), self._links(filed, target)),
+            since=search_start(plan),
             branch=record.branch,
             target=target,
+            template="" if record.pull else self._template(),
         )
-        pull = publish(content, record.pull, forge.find_pull, forge.create_pull, forge.update_pull)
+        pull = self._publisher.pull(forge, content, record.pull)
         with opened.ledger.change_ticket(ticket.id):
             record.pull = pull
+
+    def _links(self, filed: Link, target: str) -> str:
+        if not isinstance(self._forge, Reviews):
+            return ""
+        plan, branch = self._opened.plan, self._opened.branch
+        place, url = (
+            plan.destination.forge,
+            self._forge.file_url(branch.name, branch.path_of(PLAN_PAGE)),
+        )
+        text = f"{link('Read the plan', Link(key=plan.id, url=url), place)}."
+        # Gitea would close it on a merge into the parent's branch.
+        closes = place == plan.destination.board and target == plan.base
+        return (
+            f"Closes #{filed.key}. {text}" if closes and place.provider in _CLOSE_ON_MERGE else text
+        )
+
+    def _template(self) -> str:
+        project, plan = self._opened.project, self._opened.plan
+        if not isinstance(self._forge, Reviews):
+            return ""
+        # From the base: a parent's branch holds what a model wrote.
+        base = project.known_base_commit(plan.base, plan.destination.push)
+        return pull_template(project.repo, base) if base else ""
 
     def _target(self, ticket: Ticket) -> str:
         for ancestor in self._opened.plan.ancestors(ticket):

@@ -3,15 +3,18 @@
 import re
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
 from plan_to_pr.core.errors import DamagedState, PlanToPrError
 from plan_to_pr.core.providers import Model
-from plan_to_pr.core.text import count
+from plan_to_pr.core.records import Place
+from plan_to_pr.core.services import Surveys
+from plan_to_pr.core.text import count, one_line
 from plan_to_pr.llm.prompts import Prompts
-from plan_to_pr.pipeline.destination import open_board, open_forge, resolve_destination
+from plan_to_pr.pipeline.destination import configured_destination, open_board, open_forge
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.report import DamagedPlan, report_all
 from plan_to_pr.pipeline.workbench import CheckFailed, prepare_workbench
@@ -43,11 +46,12 @@ def examine(project: Project, run_checks: bool) -> Iterator[Finding]:
     else:
         yield from (_tried("model", partial(_model, model)) for model in models)
     try:
-        destination = resolve_destination(project)
+        destination = configured_destination(project)
     except PlanToPrError as error:
         yield _failed("destination", error)
         return
     yield _tried("board", lambda: open_board(project, destination.board, repo.root).check())
+    yield from _survey(project, destination.board)
     yield _tried("forge", lambda: open_forge(project, destination.forge, repo.root).check())
     if destination.push:
         yield _tried("origin", partial(_origin, project))
@@ -78,6 +82,16 @@ def _failed(name: str, error: PlanToPrError) -> Finding:
     log = f"\n{error.log}" if isinstance(error, CheckFailed) else ""
     result: Literal["outage", "problem"] = "outage" if error.exit_code == 75 else "problem"
     return Finding(name, result, error.message + log, error.next_step)
+
+
+def _survey(project: Project, place: Place) -> Iterator[Finding]:
+    # The board's own check has reported bad access already.
+    with suppress(PlanToPrError):
+        board = open_board(project, place, project.repo.root)
+        if isinstance(board, Surveys):
+            lines = board.survey()
+            summary = f"the token sees {count(len(lines), 'board')}"
+            yield Finding("boards", "ok", "\n".join([summary, *map(one_line, lines)]))
 
 
 def _model(model: Model) -> str:

@@ -10,6 +10,7 @@ from plan_to_pr.core.secrets import redact_credentials
 from plan_to_pr.core.services import (
     Board,
     Changed,
+    Comments,
     Content,
     Forge,
     Missing,
@@ -53,7 +54,7 @@ class Publisher:
         steps = (forge.find_pull, forge.create_pull, forge.update_pull)
         return self._publish(content, "", known, *steps)
 
-    def comment(self, board: Board, subject: str, link: Link, note: Note) -> None:
+    def comment(self, board: Comments, subject: str, link: Link, note: Note) -> None:
         def create() -> bool:
             board.add_comment(link, note)
             return True
@@ -104,7 +105,7 @@ class Publisher:
         update: Callable[[Link, C, Changed], None],
     ) -> Published:
         subject, title = content.ticket_id, content.title
-        fingerprint = digest({**asdict(content), "since": None})[:16]
+        fingerprint = digest({**asdict(content), "since": None, "template": None})[:16]
         if known and known.content == fingerprint:
             return known
         sent = replace(

@@ -1,6 +1,8 @@
 """Write a commented config from what the repository shows."""
 
 import json
+import re
+import tomllib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,10 +28,11 @@ _TEMPLATE = """\
 # fallbacks = []       # models to try when a daily quota ends
 
 [board]
-# provider = "auto"
+# provider = "auto"    # auto | local | github | gitea | gitlab | azure | trello | clickup
 
 [forge]
-# provider = "auto"
+# provider = "auto"    # auto | local | github | gitea | gitlab | azure
+# reviewers = []
 # push = true          # with the local forge, also push the branches to origin
 
 [checks]
@@ -72,6 +75,25 @@ def write_config(project: Project) -> Initialised:
     write_atomically(path, text)
     path.chmod(0o644)
     return Initialised(path, True, commands)
+
+
+def add_board(project: Project, lines: list[str]) -> bool:
+    """Into the config's [board] table, unless the file has board settings already."""
+    path = project.repo.root / REPO_CONFIG
+    raw = path.read_bytes()
+    end = "\r\n" if b"\r\n" in raw else "\n"
+    try:
+        text = raw.decode()
+        if tomllib.loads(text.removeprefix("\ufeff").lower()).get("board"):
+            return False
+    except ValueError:
+        return False
+    header = re.search(r"(?im)^\ufeff?\[board\][^\r\n]*", text)
+    before, after = (
+        (text[: header.end()], text[header.end() :]) if header else (f"{text}{end}[board]", end)
+    )
+    path.write_bytes((end.join([before, *lines]) + after).encode())
+    return True
 
 
 def _quoted(text: str) -> str:

@@ -8,7 +8,7 @@ from plan_to_pr.core.files import remove_half_written, write_atomically
 from plan_to_pr.core.records import Execution, Plan
 from plan_to_pr.pipeline.pages.plan import plan_page
 from plan_to_pr.pipeline.project import Project
-from plan_to_pr.pipeline.reconcile import reconcile
+from plan_to_pr.pipeline.reconcile import branches_elsewhere, reconcile
 from plan_to_pr.state.folder import PLAN_PAGE, PlanFolder
 from plan_to_pr.state.ledger import Ledger
 from plan_to_pr.state.plan_branch import PlanBranch, branch_prefix
@@ -64,4 +64,9 @@ def open_plan(project: Project, folder: PlanFolder) -> Iterator[OpenPlan]:
         if folder.plan().destination.push and repo.origin:
             fetched = origin.fetch_branches(repo, branch_prefix(folder.id))
             branch.catch_up(fetched.get(branch.name))
-        yield OpenPlan(project, folder, folder.plan(), Ledger(folder))
+        opened = OpenPlan(project, folder, folder.plan(), Ledger(folder))
+        for name in branches_elsewhere(folder.id, opened.execution):
+            repo.clear_stale_ref_locks(name)
+            if opened.plan.destination.push and repo.origin:
+                origin.fetch_branches(repo, name)
+        yield opened

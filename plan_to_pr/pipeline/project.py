@@ -1,6 +1,6 @@
 """A repository with its settings: what every command starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plan_to_pr.core.config import Config
@@ -9,6 +9,7 @@ from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.progress import Progress
 from plan_to_pr.core.providers import Model, ModelSetup, load_model
+from plan_to_pr.pipeline.places import LOCAL, Places
 from plan_to_pr.state.plan_branch import BRANCH_ROOT
 from plan_to_pr.state.plans import Plans, refuse_tracked_state
 from plan_to_pr.workspace import origin
@@ -29,7 +30,9 @@ class Project:
         tracked = repo.tracked(HOME_FOLDER, ENV_FILE)
         refuse_tracked_state(tracked)
         host = repo.origin.host if repo.origin else None
-        return cls(repo, read_settings(repo.root, {p.lower() for p in tracked}, host), progress)
+        settings = read_settings(repo.root, {p.lower() for p in tracked}, host)
+        repo.git = replace(repo.git, login=Places(settings, repo.origin).git_login)
+        return cls(repo, settings, progress)
 
     @property
     def config(self) -> Config:
@@ -37,8 +40,12 @@ class Project:
 
     @property
     def plans(self) -> Plans:
-        forge = self.config.forge
-        return Plans(self.repo, shared=forge.push or forge.provider not in ("auto", "local"))
+        pushes = self.config.forge.push or self.places.provider("forge") != LOCAL
+        return Plans(self.repo, shared=pushes)
+
+    @property
+    def places(self) -> Places:
+        return Places(self.settings, self.repo.origin)
 
     def models(self) -> list[Model]:
         """The model, then its fallbacks."""

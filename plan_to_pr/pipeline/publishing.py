@@ -1,32 +1,48 @@
-"""Create a ticket or PR exactly once, whatever is killed or lost on the way."""
+"""Sets up exactly-once publishing for one plan."""
 
-from collections.abc import Callable
-from dataclasses import asdict
-from typing import TypeVar
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
-from plan_to_pr.core.providers import PullContent, TicketContent
-from plan_to_pr.core.records import Link, Published
+from plan_to_pr.core.records import Plan
+from plan_to_pr.core.services import Board, Forge
 from plan_to_pr.core.text import digest
-
-Content = TypeVar("Content", TicketContent, PullContent)
-
-
-def marker_for(kind: str, plan_id: str, ticket_id: str) -> str:
-    return f"plan-to-pr:{kind}:{plan_id}:{ticket_id}"
+from plan_to_pr.pipeline.destination import patience_for
+from plan_to_pr.pipeline.exactly_once import Publisher
+from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.pipeline.places import LOCAL, Kind
 
 
-def publish(
-    content: Content,
-    known: Published | None,
-    find: Callable[[Content], Link | None],
-    create: Callable[[Content], Link],
-    update: Callable[[Link, Content], None],
-) -> Published:
-    """Without a record it looks first: an earlier create may have worked and never answered."""
-    fingerprint = digest(asdict(content))[:16]
-    if known and known.content == fingerprint:
-        return known
-    link = known.link if known else find(content)
-    if link:
-        update(link, content)
-    return Published(link=link or create(content), title=content.title, content=fingerprint)
+@dataclass(frozen=True)
+class _IntentFiles:
+    """An empty file for each. They stay in the clone that sent the request."""
+
+    folder: Path
+
+    def __contains__(self, marker: str) -> bool:
+        return self._path(marker).exists()
+
+    def add(self, marker: str) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._path(marker).touch()
+
+    def discard(self, marker: str) -> None:
+        self._path(marker).unlink(missing_ok=True)
+
+    def _path(self, marker: str) -> Path:
+        return self.folder / digest(marker)[:32]
+
+
+def open_publisher(opened: OpenPlan, kind: Kind, service: Board | Forge) -> Publisher:
+    """It proves access first, so that no model call is spent on work that cannot be filed."""
+    project, patience = opened.project, patience_for(opened.project, kind)
+    patience.run(kind, service.check)
+    # A local file cannot land late.
+    if getattr(opened.plan.destination, kind).provider == LOCAL:
+        return Publisher(patience, set[str]())
+    return Publisher(patience, _IntentFiles(project.repo.common_dir / "plan-to-pr" / "creating"))
+
+
+def search_start(plan: Plan) -> datetime:
+    """Well before the plan was made, since the server's clock and zone are not ours."""
+    return plan.created_at.astimezone(UTC) - timedelta(days=2)

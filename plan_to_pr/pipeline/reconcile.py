@@ -14,9 +14,11 @@ def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | No
     """Changes `execution` in memory only."""
     if not execution.tickets:
         return
-    prefix = branch_prefix(plan.id)
-    local = repo.tips(prefix)
-    remote = repo.tips(prefix, "refs/remotes/origin/") if plan.destination.push else {}
+    local: dict[str, str] = {}
+    remote: dict[str, str] = {}
+    for prefix in (branch_prefix(plan.id), *branches_elsewhere(plan.id, execution)):
+        local |= repo.tips(prefix)
+        remote |= repo.tips(prefix, "refs/remotes/origin/") if plan.destination.push else {}
     for ticket in plan.tickets:
         record = execution.tickets.get(ticket.id)
         if record is None or record.merged:
@@ -29,6 +31,12 @@ def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | No
             record.merged = True
         elif tip != record.head:
             read_branch(repo, plan, ticket, record, tip)
+
+
+def branches_elsewhere(plan_id: str, execution: Execution) -> list[str]:
+    """Those that `forge.branch` has put outside the plan's prefix."""
+    names = (record.branch for record in execution.tickets.values() if not record.merged)
+    return [name for name in names if not name.startswith(branch_prefix(plan_id))]
 
 
 def _newer(repo: Repository, local: str | None, remote: str | None) -> str | None:

@@ -1,17 +1,33 @@
 """Give a ticket its branch, or find the one that it has."""
 
+import re
+
 from plan_to_pr.core.errors import BranchBusy
 from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.records import Plan, TicketRecord
+from plan_to_pr.core.service_config import DEFAULT_BRANCH
 from plan_to_pr.core.text import slugify
 from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.pipeline.places import LOCAL
 from plan_to_pr.pipeline.reconcile import read_branch
-from plan_to_pr.state.plan_branch import branch_prefix
+from plan_to_pr.state.folder import TICKETS
 from plan_to_pr.workspace.branches import move_branch
 
 
-def branch_name(plan: Plan, ticket: Ticket) -> str:
-    return f"{branch_prefix(plan.id)}{ticket.id.lower()}-{slugify(ticket.title, 40, 'work')}"
+def branch_name(plan: Plan, ticket: Ticket, template: str = DEFAULT_BRANCH, key: str = "") -> str:
+    slug = slugify(ticket.title, 40, "work")
+    return template.format(plan=plan.id, ticket=ticket.id.lower(), key=key, slug=slug)
+
+
+def planned_branch(opened: OpenPlan, ticket: Ticket) -> str:
+    """With KEY for the board's key, while the ticket is not filed."""
+    plan, filed = opened.plan, opened.folder.load(TICKETS)
+    published = filed.tickets.get(ticket.id) if filed else None
+    key = re.sub(r"[^\w-]+", "-", published.link.key) if published else "KEY"
+    # Every plan has a local ticket T1.
+    if plan.destination.board.provider == LOCAL:
+        key = f"{plan.id}-{ticket.id.lower()}"
+    return branch_name(plan, ticket, opened.project.config.forge.branch, key)
 
 
 def open_branch(opened: OpenPlan, ticket: Ticket, base: str) -> str:
@@ -42,7 +58,7 @@ def open_branch(opened: OpenPlan, ticket: Ticket, base: str) -> str:
 
 
 def _start_record(opened: OpenPlan, ticket: Ticket, start: str) -> None:
-    repo, name = opened.project.repo, branch_name(opened.plan, ticket)
+    repo, name = opened.project.repo, planned_branch(opened, ticket)
     record = TicketRecord(branch=name, base_commit=start, depends_on=ticket.depends_on)
     # A restored execution.json can be older than the branch.
     if tip := repo.tip(name):

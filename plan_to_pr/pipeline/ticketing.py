@@ -2,14 +2,17 @@
 
 import threading
 
+from plan_to_pr.core.inert import inert_markdown, inert_text
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.providers import TicketContent
-from plan_to_pr.core.records import Link, Tickets
+from plan_to_pr.core.records import Failure, Link, Tickets
+from plan_to_pr.core.services import Comments, Note, TicketContent
+from plan_to_pr.core.text import digest, one_line
 from plan_to_pr.pipeline.approval import require_approval
 from plan_to_pr.pipeline.destination import open_board
+from plan_to_pr.pipeline.exactly_once import marker_for
 from plan_to_pr.pipeline.open_plan import OpenPlan
-from plan_to_pr.pipeline.pages.ticket import dropped_body, ticket_body
-from plan_to_pr.pipeline.publishing import marker_for, publish
+from plan_to_pr.pipeline.pages.ticket import dropped_body, failure_comment, ticket_body
+from plan_to_pr.pipeline.publishing import open_publisher, search_start
 from plan_to_pr.state.folder import TICKETS
 
 
@@ -25,6 +28,7 @@ class TicketDesk:
         self._opened = opened
         place = opened.plan.destination.board
         self._board = open_board(opened.project, place, opened.folder.path)
+        self._publisher = open_publisher(opened, "board", self._board)
         filed = opened.folder.load(TICKETS)
         self._filed = filed if filed and filed.board == place else Tickets(board=place)
         self._lock = threading.Lock()
@@ -39,7 +43,8 @@ class TicketDesk:
             self.refresh(ticket)
         for ticket_id in self._filed.tickets.keys() - plan.ids():
             marker, title = self._marker(ticket_id), self._filed.tickets[ticket_id].title
-            self._publish(TicketContent(marker, ticket_id, title, dropped_body(plan), "dropped"))
+            body, since = dropped_body(plan), search_start(plan)
+            self._publish(TicketContent(marker, ticket_id, title, body, since, "dropped"))
         self._opened.share("File the tickets")
 
     def refresh(self, ticket: Ticket) -> None:
@@ -50,21 +55,28 @@ class TicketDesk:
             marker=self._marker(ticket.id),
             ticket_id=ticket.id,
             title=f"{ticket.id}: {ticket.title}",
-            body=ticket_body(plan, ticket, record, parent),
+            body=inert_markdown(ticket_body(plan, ticket, record, parent)),
+            since=search_start(plan),
             state=execution.state_of(ticket),
-            checklist=tuple((f"{t.id} {t.title}", t not in left) for t in ticket.tasks),
+            checklist=tuple(
+                (f"{t.id} {inert_text(one_line(t.title))}", t not in left) for t in ticket.tasks
+            ),
             pull_url=record.pull.link.url if record and record.pull else None,
         )
-        self._publish(content)
+        self._publish(content, record.failure if record and content.state == "failed" else None)
 
     def _marker(self, ticket_id: str) -> str:
         return marker_for("ticket", self._opened.plan.id, ticket_id)
 
-    def _publish(self, content: TicketContent) -> None:
+    def _publish(self, content: TicketContent, failure: Failure | None = None) -> None:
         board, known = self._board, self._filed.tickets.get(content.ticket_id)
-        published = publish(
-            content, known, board.find_ticket, board.create_ticket, board.update_ticket
-        )
+        published = self._publisher.ticket(board, content, known)
+        # Before the record is saved, so that a kill cannot lose it. One comment for one cause.
+        if failure and published != known and isinstance(board, Comments):
+            cause = f"{content.ticket_id}:{digest([failure.task, failure.reason])[:8]}"
+            marker = marker_for("failure", self._opened.plan.id, cause)
+            note = Note(marker, failure_comment(self._opened.plan, content.ticket_id, failure))
+            self._publisher.comment(board, content.ticket_id, published.link, note)
         with self._lock:
             self._filed.tickets[content.ticket_id] = published
             self._opened.folder.save(TICKETS, self._filed)

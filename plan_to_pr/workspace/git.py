@@ -5,8 +5,8 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -42,6 +42,15 @@ class GitResult:
         return os.fsdecode(self.stdout).removesuffix("\n")
 
 
+@dataclass(frozen=True)
+class Login:
+    """The forge's token, for git to use with one server."""
+
+    server: str
+    variable: str
+    token: str | None = field(repr=False)
+
+
 def forget_inherited_repository() -> None:
     """GitPython hands os.environ to git, so the variables have to go from there."""
     for name in list(os.environ):
@@ -57,6 +66,8 @@ class Git:
     options: tuple[str, ...] = ()
     # A hook can run model-written code, so hooks run only as a gate.
     hooks_off: bool = True
+    # Asked only when origin is, since finding a token can start a program.
+    login: Callable[[], Login | None] | None = None
 
     def attempt(
         self,

@@ -1,8 +1,10 @@
 """Talking to `origin`: always by explicit refspec, and never with force."""
 
 import re
+from dataclasses import replace
 
 from plan_to_pr.core.errors import PlanToPrError, TryLater, UsageError
+from plan_to_pr.workspace.git import GitResult
 from plan_to_pr.workspace.repository import Repository
 
 _TIMEOUT_SECONDS = 600
@@ -12,30 +14,36 @@ _REFUSED = re.compile(
     re.IGNORECASE,
 )
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+_TOKEN_VARIABLE = "PLAN_TO_PR_GIT_TOKEN"
+_HELPER = (
+    '!f() { if [ "$1" = get ]; then echo username=x-access-token; '
+    f'printf "password=%s\\n" "${_TOKEN_VARIABLE}"; fi; }}; f'
+)
 _TRACKING = "refs/remotes/origin/"
 
 
 def fetch_branch(repo: Repository, branch: str) -> str | None:
     """The branch's commit on origin, or None if it has no such branch."""
     refspec = f"+refs/heads/{branch}:{_TRACKING}{branch}"
-    result = repo.git.attempt(*_FETCH, "origin", refspec, timeout=_TIMEOUT_SECONDS)
+    result = _remote(repo, *_FETCH, "origin", refspec, timeout=_TIMEOUT_SECONDS)
     if "couldn't find remote ref" in result.stderr:
         return None
     if result.code:
-        raise _explained("fetch from", result.stderr)
+        raise _explained(repo, "fetch from", result.stderr)
     return repo.resolve(_TRACKING + branch)
 
 
 def fetch_branches(repo: Repository, prefix: str) -> dict[str, str]:
     refspec = f"+refs/heads/{prefix}*:{_TRACKING}{prefix}*"
-    result = repo.git.attempt(*_FETCH, "--prune", "origin", refspec, timeout=_TIMEOUT_SECONDS)
+    result = _remote(repo, *_FETCH, "--prune", "origin", refspec, timeout=_TIMEOUT_SECONDS)
     if result.code:
-        raise _explained("fetch from", result.stderr)
+        raise _explained(repo, "fetch from", result.stderr)
     return repo.tips(prefix, _TRACKING)
 
 
 def push(repo: Repository, commit: str, branch: str) -> None:
-    result = repo.git.attempt(
+    result = _remote(
+        repo,
         *("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"),
         *("origin", f"{commit}:refs/heads/{branch}"),
         timeout=_TIMEOUT_SECONDS,
@@ -46,19 +54,34 @@ def push(repo: Repository, commit: str, branch: str) -> None:
             "Run the same command again; it fetches them first.",
         )
     if result.code:
-        raise _explained("push to", f"{result.stderr}\n{result.text}".strip())
+        raise _explained(repo, "push to", f"{result.stderr}\n{result.text}".strip())
 
 
 def check_access(repo: Repository) -> None:
-    result = repo.git.attempt("ls-remote", "origin", "HEAD", timeout=60)
+    result = _remote(repo, "ls-remote", "origin", "HEAD", timeout=60)
     if result.code:
-        raise _explained("read", result.stderr)
+        raise _explained(repo, "read", result.stderr)
 
 
-def _explained(action: str, output: str) -> PlanToPrError:
+def _remote(repo: Repository, *arguments: str, timeout: float) -> GitResult:
+    login = repo.git.login() if repo.git.login else None
+    if not login or not login.token:
+        return repo.git.attempt(*arguments, timeout=timeout)
+    # Git asks a helper for its own server only, also after a redirect. The empty one comes first
+    # so that no helper of the user's stores the token.
+    key = f"credential.{login.server}.helper"
+    git = replace(repo.git, options=(*repo.git.options, "-c", f"{key}=", "-c", f"{key}={_HELPER}"))
+    return git.attempt(*arguments, environment={_TOKEN_VARIABLE: login.token}, timeout=timeout)
+
+
+def _explained(repo: Repository, action: str, output: str) -> PlanToPrError:
     message = f"Could not {action} origin: {output}"
-    if _REFUSED.search(output):
-        return UsageError(
-            message, "Check origin's URL and your access with `git ls-remote origin`."
-        )
-    return TryLater(message, "Run the same command again later; nothing is lost.")
+    if not _REFUSED.search(output):
+        return TryLater(message, "Run the same command again later; nothing is lost.")
+    advice = "Check origin's URL and your access with `git ls-remote origin`."
+    if login := repo.git.login() if repo.git.login else None:
+        needs = "is current and may push there" if login.token else "is set"
+        advice = f"Check origin's URL, and that {login.variable} {needs}."
+    if ".github/workflows" in output:
+        advice = "Pushing a workflow needs a token with the workflow permission."
+    return UsageError(message, advice)

@@ -1,13 +1,13 @@
 """Tickets as tickets/T1.md in the plan's folder."""
 
-from plan_to_pr.core.providers import ServiceSetup, TicketContent
 from plan_to_pr.core.records import Link
+from plan_to_pr.core.services import BoardSetup, Changed, TicketContent
 
 from ..pages import Pages
 
 
 class LocalBoard:
-    def __init__(self, setup: ServiceSetup) -> None:
+    def __init__(self, setup: BoardSetup) -> None:
         self._pages = Pages(setup.plan_folder, "tickets")
 
     def check(self) -> str:
@@ -22,5 +22,5 @@ class LocalBoard:
             content.ticket_id, content.marker, content.title, status, content.body
         )
 
-    def update_ticket(self, link: Link, content: TicketContent) -> None:
+    def update_ticket(self, link: Link, content: TicketContent, changed: Changed) -> None:
         self.create_ticket(content)

@@ -34,11 +34,15 @@ class AzureForge(RemoteForge):
         super().__init__(setup)
         self._api = api = AzureApi(setup)
         self._repository = f"{api.project}/_apis/git/repositories/{api.repository}"
+        self._web = f"{api.root}{api.project}/_git/{api.repository}"
         self._pulls = f"{self._repository}/pullrequests"
 
     def check(self) -> str:
         self._api.get(self._repository)
         return f"pull requests of {self._api.name} on Azure DevOps, with {self._api.token.source}"
+
+    def file_url(self, branch: str, path: str) -> str:
+        return f"{self._web}?path=/{path}&version=GB{branch}"
 
     def create_pull(self, content: PullContent) -> Link:
         refs = {"sourceRefName": _HEADS + content.branch, "targetRefName": _HEADS + content.target}
@@ -167,8 +171,8 @@ class AzureForge(RemoteForge):
         return list(self._api.get(path, query)["value"])
 
     def _item(self, data: Json) -> Item:
-        number, api = data["pullRequestId"], self._api
-        url = f"{api.root}{api.project}/_git/{api.repository}/pullrequest/{number}"
+        number = data["pullRequestId"]
+        url = f"{self._web}/pullrequest/{number}"
         return Item(
             link=Link(key=str(number), url=url),
             order=number,

@@ -20,6 +20,9 @@ class GiteaForge(HubForge):
     def __init__(self, setup: ForgeSetup) -> None:
         super().__init__(setup, GiteaApi(setup))
 
+    def file_url(self, branch: str, path: str) -> str:
+        return f"{self.api.root.removesuffix('/api/v1')}/{self.api.name}/src/branch/{branch}/{path}"
+
     def create_pull(self, content: PullContent) -> Link:
         fields = self.layout.created(content, "WIP: " if self.config.draft else "")
         pull = {**fields, "head": content.branch, "base": content.target}

@@ -39,6 +39,9 @@ class GitLabForge(RemoteForge):
             raise read_only(self._api, self._api.name)
         return f"merge requests of {self._api.name} on GitLab, with {self._api.token.source}"
 
+    def file_url(self, branch: str, path: str) -> str:
+        return f"{self._api.root.removesuffix('/api/v4')}/{self._api.name}/-/blob/{branch}/{path}"
+
     def create_pull(self, content: PullContent) -> Link:
         fields = self.layout.created(content, "Draft: " if self.config.draft else "")
         fields |= {"source_branch": content.branch, "target_branch": content.target}

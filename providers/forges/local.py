@@ -1,14 +1,14 @@
 """Draft PRs as prs/T1.md in the plan's folder, beside real local branches."""
 
 from plan_to_pr.core.markdown import code
-from plan_to_pr.core.providers import PullContent, ServiceSetup
 from plan_to_pr.core.records import Link
+from plan_to_pr.core.services import Changed, ForgeSetup, PullContent
 
 from ..pages import Pages
 
 
 class LocalForge:
-    def __init__(self, setup: ServiceSetup) -> None:
+    def __init__(self, setup: ForgeSetup) -> None:
         self._pages = Pages(setup.plan_folder, "prs")
 
     def check(self) -> str:
@@ -23,5 +23,5 @@ class LocalForge:
             content.ticket_id, content.marker, content.title, status, content.body
         )
 
-    def update_pull(self, link: Link, content: PullContent) -> None:
+    def update_pull(self, link: Link, content: PullContent, changed: Changed) -> None:
         self.create_pull(content)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from plan_to_pr.core.records import Link
-from plan_to_pr.core.services import Changed, Content
+from plan_to_pr.core.services import Changed, Content, PullContent
 from plan_to_pr.core.text import shorten
 
-from .sections import Style
+from .sections import Style, fit
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,11 @@ class Layout:
     body_field: str = "body"
 
     def created(self, content: Content, prefix: str = "") -> dict[str, str]:
+        template = content.template if isinstance(content, PullContent) else ""
+        below = fit(template, self.body_limit // 3)
         return {
             self.title_field: self._title(prefix + content.title),
-            self.body_field: self.style.merge("", content.marker, content.body, self.body_limit),
+            self.body_field: self.style.merge(below, content.marker, content.body, self.body_limit),
         }
 
     def edits(

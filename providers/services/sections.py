@@ -17,7 +17,7 @@ class Style:
     _ours = re.compile(r"(?m)^<!-- (plan-to-pr:\S+) -->\s*$")
 
     def holds(self, page: str, marker: str) -> bool:
-        return self._edges(marker)[0] in page
+        return re.search(self._edge(self._edges(marker)[0]), page) is not None
 
     def marker_in(self, page: str) -> str | None:
         found = self._ours.search(page)
@@ -57,7 +57,8 @@ class Style:
         return f"<!-- {marker} -->", f"<!-- /{marker} -->"
 
     def _edge(self, text: str) -> str:
-        return re.escape(text)
+        # Ours start a line; a quoted one does not.
+        return rf"(?<![^\n]){re.escape(text)}"
 
     def _added(self, section: str, ours: str) -> list[str]:
         known = {_gist(line) for line in self.plain(self.render(ours)).split("\n")}
@@ -79,6 +80,9 @@ class VisibleStyle(Style):
     def _edges(self, marker: str) -> tuple[str, str]:
         name = f"ptp{digest(marker)[:16]}"
         return f"Begin {name}", f"End {name}"
+
+    def _edge(self, text: str) -> str:
+        return re.escape(text)
 
 
 class HtmlStyle(VisibleStyle):

@@ -1,8 +1,10 @@
 """A ticket's text."""
 
+from plan_to_pr.core.inert import inert_text
 from plan_to_pr.core.markdown import block, code, inline, prose
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.records import Link, Plan, TicketRecord
+from plan_to_pr.core.records import Failure, Link, Plan, TicketRecord
+from plan_to_pr.core.secrets import redact
 from plan_to_pr.pipeline.pages.parts import bullets, checklist, link, numbered, page, section
 
 
@@ -25,6 +27,14 @@ def ticket_body(
         section("## Tasks", checklist(ticket, record)),
         section(f"## {failure.task or ticket.id} failed", block(failure.reason)) if failure else "",
         section("## Links", bullets(facts)),
+    )
+
+
+def failure_comment(plan: Plan, ticket_id: str, failure: Failure) -> str:
+    return page(
+        f"{failure.task or ticket_id} failed, so this ticket has no PR yet.",
+        block(inert_text(redact(failure.reason))),
+        f"{code(f'plan-to-pr show --plan {plan.id}')} gives the diff and the log.",
     )
 
 
