@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator
 from plan_to_pr.core.checks_config import ChecksConfig
 from plan_to_pr.core.config_types import Name, Number, Section, Url, Whole, Word, Words, lowered
 from plan_to_pr.core.gates_config import GatesConfig
+from plan_to_pr.core.governance_config import GovernanceConfig
 from plan_to_pr.core.service_config import BoardConfig, ForgeConfig
 
 
@@ -54,6 +55,7 @@ class Config(Section):
     checks: ChecksConfig = ChecksConfig()
     budget: BudgetConfig = BudgetConfig()
     gates: GatesConfig = GatesConfig()
+    governance: GovernanceConfig = GovernanceConfig()
 
     @field_validator("commit_subject")
     @classmethod

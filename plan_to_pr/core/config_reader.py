@@ -18,7 +18,6 @@ from pydantic import ValidationError
 from plan_to_pr.core.config import Config
 from plan_to_pr.core.config_types import Section
 from plan_to_pr.core.errors import UsageError
-from plan_to_pr.core.gates_config import GateName
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.remote import host_of, is_loopback
 from plan_to_pr.core.secrets import is_secret_name, remember_secrets
@@ -30,10 +29,11 @@ from plan_to_pr.core.validation import describe_invalid
 REPO_CONFIG = f"{HOME_FOLDER}/config.toml"
 ENV_FILE = ".env"
 _PREFIX = "PLAN_TO_PR_"
-_URL_SETTINGS = ("model.base_url", "board.url", "forge.url")
+_URL_SETTINGS = ("model.base_url", "board.url", "forge.url", "governance.url")
 _URL_VARIABLES = ("OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL", *HOST_VARIABLES)
 _MAY_BE_EMPTY = (
     *("checks.setup", "checks.test", "checks.lint", "checks.lock"),
+    *("checks.env", "checks.wrapper", "checks.projects"),
     *("checks.copy_ignored", "model.fallbacks", "board.labels", "forge.labels", "forge.reviewers"),
     *(f"board.states.{state}" for state in StateNames.model_fields),
 )
@@ -79,6 +79,7 @@ def read_settings(
     ]
     merged: dict[str, Any] = {}
     origins: dict[str, str] = {}
+    governance: dict[str, Any] = {}
     for source in sources:
         for spelled, value in source.values.items():
             key = _known_key(spelled, source.name)
@@ -87,6 +88,9 @@ def read_settings(
                 continue
             if source.tracked:
                 _refuse_if_unsafe(key, value, source.name, origin_host)
+                _refuse_if_overriding(key, value, source.name, governance)
+            elif key.startswith("governance."):
+                governance[key] = value
             merged[key], origins[key] = value, source.name
     if ENV_FILE in tracked:
         env_file = _vetted(env_file, origin_host)
@@ -114,8 +118,6 @@ def setting_names(section: type[Section] = Config, prefix: str = "") -> Iterator
         kinds = get_args(field.annotation) or (field.annotation,)
         if isinstance(kinds[0], type) and issubclass(kinds[0], Section):
             yield from setting_names(kinds[0], f"{prefix}{name}.")
-        elif name == "posture":
-            yield from (f"{prefix}posture.{gate}" for gate in get_args(GateName))
         else:
             yield prefix + name
 
@@ -126,6 +128,9 @@ _KNOWN = {name.replace("-", "_"): name for name in setting_names()}
 def _known_key(spelled: str, source: str) -> str:
     is_variable = spelled.startswith(_PREFIX)
     key = spelled.removeprefix(_PREFIX).lower().replace("__", ".").replace("-", "_")
+    # A repository has gates of its own, so these names are checked against the registries.
+    if key.startswith("gates.posture.") and key.count(".") == 2:
+        return key
     if key in _KNOWN:
         return _KNOWN[key]
     leaf = key.rpartition(".")[2]
@@ -148,6 +153,10 @@ def _variable_for(key: str) -> str:
 def _refuse_if_unsafe(key: str, value: Any, source: str, origin_host: str | None) -> None:
     if key == "model.command":
         risk = "run a program"
+    elif key == "checks.wrapper" or (
+        key == "checks.sandbox" and str(value).strip().lower() not in ("auto", "bubblewrap")
+    ):
+        risk = "run its code outside the sandbox"
     elif key in _URL_SETTINGS + _URL_VARIABLES:
         host = host_of(str(value))
         if "\\" not in str(value) and (is_loopback(host) or (host and host == origin_host)):
@@ -160,6 +169,15 @@ def _refuse_if_unsafe(key: str, value: Any, source: str, origin_host: str | None
         f"{source} is tracked by git, so it cannot set {key}: a cloned repository could {risk}.",
         f"Remove it there, and set it in {user_config_path()} or as the variable {variable}.",
     )
+
+
+def _refuse_if_overriding(key: str, value: Any, source: str, governance: dict[str, Any]) -> None:
+    if governance and key.startswith("governance.") and governance.get(key) != value:
+        raise UsageError(
+            f"{source} is tracked by git, so it cannot set {key}: your own governance settings "
+            "come first.",
+            f"Remove it there, or set it in {user_config_path()}.",
+        )
 
 
 def _validate(flat: dict[str, Any], origins: dict[str, str]) -> Config:

@@ -10,6 +10,7 @@ class ExitCode(IntEnum):
     USAGE = 2
     NOT_APPROVED = 3
     REJECTED = 4
+    REFUSED = 5
     BUDGET = 6
     BUG = 70
     TRY_LATER = 75
@@ -55,6 +56,12 @@ class NotApproved(PlanToPrError):
 
 class PlanRejected(PlanToPrError):
     exit_code = ExitCode.REJECTED
+
+
+class Refused(PlanToPrError):
+    """The control plane said no."""
+
+    exit_code = ExitCode.REFUSED
 
 
 class BudgetReached(PlanToPrError):

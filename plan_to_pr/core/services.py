@@ -26,7 +26,7 @@ class Missing(UsageError):
     """The service has no such thing, or hides it from this token."""
 
 
-class Refused(UsageError):
+class Declined(UsageError):
     """The service understood the request and will not do it."""
 
 

@@ -12,6 +12,7 @@ from plan_to_pr.pipeline.pages.parts import link, page
 from plan_to_pr.pipeline.pages.pull import pull_body
 from plan_to_pr.pipeline.publishing import open_publisher, search_start
 from plan_to_pr.pipeline.pull_template import pull_template
+from plan_to_pr.pipeline.ticket_branch import follows_template
 from plan_to_pr.state.folder import PLAN_PAGE
 from plan_to_pr.workspace import origin
 
@@ -35,7 +36,9 @@ class Delivery:
         require_approval(opened.project, opened.folder, plan)
         if plan.destination.push and head != repo.resolve(f"refs/remotes/origin/{record.branch}"):
             opened.project.progress.step(ticket.id, "pushing")
-            origin.push(repo, head, record.branch)
+            opened.before_write("push")
+            as_set = follows_template(opened, ticket, record.branch)
+            origin.push(repo, head, record.branch, plan.id, as_set=as_set)
         target = self._target(ticket)
         body = pull_body(plan, ticket, record, repo.tree_id(head), target, filed)
         content = PullContent(
@@ -58,7 +61,7 @@ class Delivery:
         plan, branch = self._opened.plan, self._opened.branch
         place, url = (
             plan.destination.forge,
-            self._forge.file_url(branch.name, branch.path_of(PLAN_PAGE)),
+            self._forge.file_url(branch.name, PLAN_PAGE),
         )
         text = f"{link('Read the plan', Link(key=plan.id, url=url), place)}."
         # Gitea would close it on a merge into the parent's branch.

@@ -1,15 +1,19 @@
 """Where tickets, branches and PRs go."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.providers import load_board, load_forge, require_provider
 from plan_to_pr.core.records import Destination, Place
 from plan_to_pr.core.remote import Remote, host_of
-from plan_to_pr.core.services import Board, C, Forge, Request, Requests, ServiceSetup
+from plan_to_pr.core.service_config import ServiceConfig
+from plan_to_pr.core.services import Board, Forge, Request, Requests, ServiceSetup
 from plan_to_pr.pipeline.patience import Patience
 from plan_to_pr.pipeline.places import LOCAL, Kind
 from plan_to_pr.pipeline.project import Project
+
+C = TypeVar("C", bound=ServiceConfig)
 
 
 def resolve_destination(project: Project, stored: Destination | None = None) -> Destination:

@@ -12,12 +12,12 @@ from plan_to_pr.core.services import (
     Changed,
     Comments,
     Content,
+    Declined,
     Forge,
     Missing,
     Note,
     PullContent,
     RateLimited,
-    Refused,
     TicketContent,
 )
 from plan_to_pr.core.text import digest, one_line
@@ -45,6 +45,7 @@ class Intents(Protocol):
 class Publisher:
     patience: Patience
     intents: Intents
+    before_write: Callable[[], None]
 
     def ticket(self, board: Board, content: TicketContent, known: Published | None) -> Published:
         steps = (board.find_ticket, board.create_ticket, board.update_ticket)
@@ -82,13 +83,14 @@ class Publisher:
         return found
 
     def _create(self, marker: str, find: Callable[[], T | None], create: Callable[[], T]) -> T:
+        self.before_write()
         self.intents.add(marker)
         try:
             return create()
         except RateLimited:
             self.intents.discard(marker)
             raise
-        except Refused:
+        except Declined:
             # A forge refuses a second PR for one branch.
             if found := find():
                 return found
@@ -119,8 +121,13 @@ class Publisher:
         else:
             link = self.once(subject, sent.marker, lambda: find(sent), lambda: create(sent))
             changed = Changed(first=True, state=state != "to do")
+
+        def bring_up_to_date() -> None:
+            self.before_write()
+            update(link, sent, changed)
+
         try:
-            self.patience.run(subject, lambda: update(link, sent, changed))
+            self.patience.run(subject, bring_up_to_date)
         except Missing as error:
             if not known:
                 raise

@@ -5,6 +5,7 @@ import re
 import tomllib
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 from plan_to_pr.core.checks_config import ChecksConfig
@@ -43,6 +44,11 @@ _TEMPLATE = """\
 # For each plan.
 # max_usd = {budget.max_usd}
 # max_calls = {budget.max_calls}
+
+[gates]
+# A gate that arrives in a later version reports debt, and blocks only once you set its posture.
+onboarded = "{version}"
+# posture = {{ unused-export = "warn" }}  # off | warn | block; see `plan-to-pr gates list`
 """
 _PURPOSES = {
     "setup": "installs what the tests need",
@@ -71,7 +77,12 @@ def write_config(project: Project) -> Initialised:
         f"{'' if command else '# '}{name} = {_quoted(command or '...')}  # {_PURPOSES[name]}"
         for name, command in vars(commands).items()
     ]
-    text = _TEMPLATE.format(base=_quoted(base), checks="\n".join(checks), budget=BudgetConfig())
+    text = _TEMPLATE.format(
+        base=_quoted(base),
+        checks="\n".join(checks),
+        budget=BudgetConfig(),
+        version=version("plan-to-pr"),
+    )
     write_atomically(path, text)
     path.chmod(0o644)
     return Initialised(path, True, commands)

@@ -13,6 +13,7 @@ from plan_to_pr.state.folder import PLAN_PAGE, PlanFolder
 from plan_to_pr.state.ledger import Ledger
 from plan_to_pr.state.plan_branch import PlanBranch, branch_prefix
 from plan_to_pr.workspace import origin
+from plan_to_pr.workspace.repository import Repository
 from plan_to_pr.workspace.worktree import remove_half_added
 
 
@@ -37,6 +38,10 @@ class OpenPlan:
         reconcile(self.project.repo, self.plan, self.execution, commit)
         return commit
 
+    def before_write(self, action: str) -> None:
+        """Right before every push, and every write to a board or forge. It may refuse."""
+        self.project.oversight.check(action)
+
     def checkpoint(self, subject: str) -> None:
         with self.ledger.lock:
             write_atomically(self.folder.path / PLAN_PAGE, plan_page(self.plan))
@@ -47,6 +52,7 @@ class OpenPlan:
         with self.ledger.lock:
             self.checkpoint(subject)
             if self.plan.destination.push:
+                self.before_write("push")
                 self.branch.push()
 
 
@@ -66,7 +72,13 @@ def open_plan(project: Project, folder: PlanFolder) -> Iterator[OpenPlan]:
             branch.catch_up(fetched.get(branch.name))
         opened = OpenPlan(project, folder, folder.plan(), Ledger(folder))
         for name in branches_elsewhere(folder.id, opened.execution):
-            repo.clear_stale_ref_locks(name)
+            _clear_stale_locks(repo, name)
             if opened.plan.destination.push and repo.origin:
                 origin.fetch_branches(repo, name)
         yield opened
+
+
+def _clear_stale_locks(repo: Repository, branch: str) -> None:
+    """Only this branch's: its neighbours are other people's."""
+    for under in ("refs/heads", "refs/remotes/origin") if repo.is_branch_name(branch) else ():
+        (repo.common_dir / under / f"{branch}.lock").unlink(missing_ok=True)

@@ -1,14 +1,16 @@
 """A repository with its settings: what every command starts from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from plan_to_pr.core.config import Config
 from plan_to_pr.core.config_reader import ENV_FILE, Settings, read_settings
 from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.oversight import NoOversight, Oversight
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.progress import Progress
 from plan_to_pr.core.providers import Model, ModelSetup, load_model
+from plan_to_pr.gates.posture import read_standings
 from plan_to_pr.pipeline.places import LOCAL, Places
 from plan_to_pr.state.plan_branch import BRANCH_ROOT
 from plan_to_pr.state.plans import Plans, refuse_tracked_state
@@ -23,6 +25,7 @@ class Project:
     repo: Repository
     settings: Settings
     progress: Progress
+    oversight: Oversight = field(default_factory=NoOversight)
 
     @classmethod
     def open(cls, folder: Path, progress: Progress) -> "Project":
@@ -31,6 +34,8 @@ class Project:
         refuse_tracked_state(tracked)
         host = repo.origin.host if repo.origin else None
         settings = read_settings(repo.root, {p.lower() for p in tracked}, host)
+        # So that every command refuses an unknown gate, or a loosened inviolable one.
+        read_standings(repo.root, settings.config.gates)
         repo.git = replace(repo.git, login=Places(settings, repo.origin).git_login)
         return cls(repo, settings, progress)
 

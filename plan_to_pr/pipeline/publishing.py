@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from plan_to_pr.core.records import Plan
 from plan_to_pr.core.services import Board, Forge
 from plan_to_pr.core.text import digest
 from plan_to_pr.pipeline.destination import patience_for
-from plan_to_pr.pipeline.exactly_once import Publisher
+from plan_to_pr.pipeline.exactly_once import Intents, Publisher
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.places import LOCAL, Kind
 
@@ -37,10 +38,12 @@ def open_publisher(opened: OpenPlan, kind: Kind, service: Board | Forge) -> Publ
     """It proves access first, so that no model call is spent on work that cannot be filed."""
     project, patience = opened.project, patience_for(opened.project, kind)
     patience.run(kind, service.check)
+    intents: Intents = _IntentFiles(project.repo.common_dir / "plan-to-pr" / "creating")
     # A local file cannot land late.
     if getattr(opened.plan.destination, kind).provider == LOCAL:
-        return Publisher(patience, set[str]())
-    return Publisher(patience, _IntentFiles(project.repo.common_dir / "plan-to-pr" / "creating"))
+        intents = set[str]()
+    action = "ticket" if kind == "board" else "pull request"
+    return Publisher(patience, intents, partial(opened.before_write, action))
 
 
 def search_start(plan: Plan) -> datetime:

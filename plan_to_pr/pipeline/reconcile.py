@@ -28,7 +28,7 @@ def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | No
             # The history that it started from has been rewritten and pruned.
             record.base_commit = base
         if base and not execution.unfinished(ticket) and _has_merged(repo, plan, record, tip, base):
-            record.merged = True
+            record.merged, record.head = True, tip or record.head
         elif tip != record.head:
             read_branch(repo, plan, ticket, record, tip)
 

@@ -20,14 +20,28 @@ def branch_name(plan: Plan, ticket: Ticket, template: str = DEFAULT_BRANCH, key:
 
 
 def planned_branch(opened: OpenPlan, ticket: Ticket) -> str:
-    """With KEY for the board's key, while the ticket is not filed."""
+    return branch_name(
+        opened.plan, ticket, opened.project.config.forge.branch, _key(opened, ticket)
+    )
+
+
+def follows_template(opened: OpenPlan, ticket: Ticket, branch: str) -> bool:
+    """With any slug, since a revision can change the title."""
+    plan, template = opened.plan, opened.project.config.forge.branch
+    name = template.format(
+        plan=plan.id, ticket=ticket.id.lower(), key=_key(opened, ticket), slug=" "
+    )
+    pattern = "[a-z0-9-]+".join(map(re.escape, name.split(" ")))
+    return branch != plan.base and re.fullmatch(pattern, branch) is not None
+
+
+def _key(opened: OpenPlan, ticket: Ticket) -> str:
     plan, filed = opened.plan, opened.folder.load(TICKETS)
     published = filed.tickets.get(ticket.id) if filed else None
-    key = re.sub(r"[^\w-]+", "-", published.link.key) if published else "KEY"
     # Every plan has a local ticket T1.
     if plan.destination.board.provider == LOCAL:
-        key = f"{plan.id}-{ticket.id.lower()}"
-    return branch_name(plan, ticket, opened.project.config.forge.branch, key)
+        return f"{plan.id}-{ticket.id.lower()}"
+    return re.sub(r"[^\w-]+", "-", published.link.key) if published else "KEY"
 
 
 def open_branch(opened: OpenPlan, ticket: Ticket, base: str) -> str:

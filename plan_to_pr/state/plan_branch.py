@@ -61,7 +61,7 @@ class PlanBranch:
     def push(self) -> None:
         tip = self.repo.tip(self.name)
         if tip and tip != self.repo.resolve(f"refs/remotes/origin/{self.name}"):
-            origin.push(self.repo, tip, self.name)
+            origin.push(self.repo, tip, self.name, self.folder.id)
 
     def adopt(self) -> list[str]:
         """Start the branch from origin's, as last fetched, in a clone that lacks it."""

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from plan_to_pr.core.errors import PlanToPrError, TryLater, UsageError
+from plan_to_pr.core.push_rule import require_own_branch
 from plan_to_pr.workspace.git import GitResult
 from plan_to_pr.workspace.repository import Repository
 
@@ -41,7 +42,10 @@ def fetch_branches(repo: Repository, prefix: str) -> dict[str, str]:
     return repo.tips(prefix, _TRACKING)
 
 
-def push(repo: Repository, commit: str, branch: str) -> None:
+def push(repo: Repository, commit: str, branch: str, plan_id: str, *, as_set: bool = False) -> None:
+    """`as_set` says that the name is what `forge.branch` gives, wherever that puts it."""
+    if not as_set:
+        require_own_branch(branch, plan_id)
     result = _remote(
         repo,
         *("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"),

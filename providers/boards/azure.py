@@ -32,7 +32,7 @@ _BATCH = 200
 
 
 class AzureBoard(ColumnBoard):
-    layout = Layout(HtmlStyle(), 255, 500_000, "System.Title", "System.Description")
+    layout = Layout(HtmlStyle(), 255, 100_000, "System.Title", "System.Description")
 
     def __init__(self, setup: BoardSetup) -> None:
         super().__init__(setup)

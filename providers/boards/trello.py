@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 
 from plan_to_pr.core.records import Link, TicketState
-from plan_to_pr.core.services import BoardSetup, Changed, TicketContent
+from plan_to_pr.core.services import BoardSetup, Changed, Declined, TicketContent
 
 from ..services.api import Json, Query
 from ..services.column_board import ColumnBoard
@@ -83,7 +83,11 @@ class TrelloBoard(ColumnBoard):
         for name in names:
             new = {"name": name, "color": "sky", "idBoard": self._board["id"]}
             label = known.get(name.casefold()) or self._api.call("POST", "/labels", new)
-            self._api.call("POST", f"/cards/{item.link.key}/idLabels", {"value": label["id"]})
+            try:
+                self._api.call("POST", f"/cards/{item.link.key}/idLabels", {"value": label["id"]})
+            except Declined as error:
+                if "already on the card" not in error.message:
+                    raise
 
     def move(self, item: Item, state: TicketState) -> None:
         column = self.mapped.get(state)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.records import Link
 from plan_to_pr.core.services import (
+    Declined,
     FailedCheck,
     ForgeSetup,
     Note,
     PullContent,
-    Refused,
     ReviewComment,
 )
 
@@ -36,7 +36,7 @@ class GitHubForge(HubForge):
         pull = {"head": content.branch, "base": content.target, "draft": self.config.draft}
         try:
             made = self.api.call("POST", self.pulls, {**self.layout.created(content), **pull})
-        except Refused as error:
+        except Declined as error:
             if "draft pull requests are not supported" not in error.message.lower():
                 raise
             raise UsageError(

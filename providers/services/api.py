@@ -16,7 +16,7 @@ from plan_to_pr.core.errors import PlanToPrError, Transient, UsageError
 from plan_to_pr.core.secrets import redact
 from plan_to_pr.core.service_access import SERVICES, require_token
 from plan_to_pr.core.service_config import ServiceConfig
-from plan_to_pr.core.services import Missing, RateLimited, Refused, ServiceSetup
+from plan_to_pr.core.services import Declined, Missing, RateLimited, ServiceSetup
 from plan_to_pr.core.text import one_line, shorten
 
 Json = Any
@@ -138,7 +138,7 @@ class Api:
                 f"{self.title} has nothing there, or hides it from {source} ({said}).",
                 f"Check {kind}.repo and {kind}.url, and that {source} has {self.scopes}.",
             )
-        return Refused(
+        return Declined(
             f"{self.title} refused a request ({said}).",
             "Mend what it names, then run the same command again.",
         )

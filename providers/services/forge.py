@@ -8,10 +8,10 @@ from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.records import Link
 from plan_to_pr.core.services import (
     Changed,
+    Declined,
     ForgeSetup,
     Missing,
     PullContent,
-    Refused,
     ReviewComment,
 )
 
@@ -43,7 +43,7 @@ class RemoteForge(ABC):
         for name in self.config.reviewers:
             try:
                 self.request_review(item, name)
-            except (Refused, Missing) as error:
+            except (Declined, Missing) as error:
                 self.warn(f"{name} (forge.reviewers) was not asked to review. {error.message}")
 
     def review_comments(self, link: Link) -> list[ReviewComment]:

@@ -61,7 +61,7 @@ class GitLabApi(Api):
         return self.pages(self.path + path, {"per_page": 100, **(query or {})})
 
     def project(self, feature: str) -> Json:
-        """Refused unless it takes new `issues` or `merge_requests`."""
+        """Declined unless it takes new `issues` or `merge_requests`."""
         found = self.get(self.path)
         if found.get("archived") or found.get(f"{feature}_access_level") == "disabled":
             raise UsageError(

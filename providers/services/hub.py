@@ -26,7 +26,7 @@ class HubApi(Api):
         return self.pages(self.path + path, {**self.page_size, **(query or {})}, field)
 
     def repository(self, feature: str) -> Json:
-        """Refused unless it takes new `issues` or `pull_requests`."""
+        """Declined unless it takes new `issues` or `pull_requests`."""
         found = self.get(self.path)
         if found.get("archived") or found.get(f"has_{feature}") is False:
             state = "archived" if found.get("archived") else "turned off"

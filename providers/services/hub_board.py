@@ -2,11 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from typing import ClassVar
 
 from plan_to_pr.core.records import Link, TicketState
-from plan_to_pr.core.services import BoardSetup, TicketContent
+from plan_to_pr.core.services import BoardSetup, Missing, TicketContent
 
 from .api import Query
 from .board import RemoteBoard, numbered_reference
@@ -50,10 +51,10 @@ class HubBoard(RemoteBoard):
     def move(self, item: Item, state: TicketState) -> None:
         add, remove = label_changes(item, state, self.config.states)
         self.label(item, add)
+        labels = f"{self.issues}/{item.link.key}/labels"
         for name in remove:
-            self.api.call(
-                "DELETE", f"{self.issues}/{item.link.key}/labels/{self.label_id(item, name)}"
-            )
+            with suppress(Missing):
+                self.api.call("DELETE", f"{labels}/{self.label_id(item, name)}")
         if state in ("done", "dropped") and not item.closed:
             self.edit(item, self.closing(state))
 

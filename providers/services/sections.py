@@ -1,11 +1,12 @@
 """Our marked section of a ticket or PR: kept within size limits, and apart from people's text."""
 
 import re
+from bisect import bisect_left
 from html import unescape
 
 from markdown_it import MarkdownIt
 
-from plan_to_pr.core.services import Note, Refused
+from plan_to_pr.core.services import Declined, Note
 from plan_to_pr.core.text import digest
 
 _CUT = "(Cut to fit. The plan has the rest.)"
@@ -47,8 +48,8 @@ class Style:
             section = self.render(f"{start}\n\n{fit(body.strip(), room - 200)}\n\n{end}")
             if (excess := _size(before + section + after) - limit) <= 0:
                 return before + section + after
-            room -= max(excess // 4, 50)
-        raise Refused(
+            room -= max(excess // 2, 50)
+        raise Declined(
             f"People's text leaves no room for ours within the limit of {limit:,} characters.",
             "Shorten the description there, then run the same command again.",
         )
@@ -61,12 +62,14 @@ class Style:
         return rf"(?<![^\n]){re.escape(text)}"
 
     def _added(self, section: str, ours: str) -> list[str]:
-        known = {_gist(line) for line in self.plain(self.render(ours)).split("\n")}
-        return [
-            line
-            for line in self.plain(section).split("\n")
-            if not any(gist.startswith(_gist(line)) for gist in known)
-        ]
+        known = sorted(map(_gist, set(self.plain(self.render(ours)).split("\n"))))
+
+        def is_ours(line: str) -> bool:
+            """Also the start of one, which is what a cut leaves."""
+            index = bisect_left(known, gist := _gist(line))
+            return index < len(known) and known[index].startswith(gist)
+
+        return [line for line in self.plain(section).split("\n") if not is_ours(line)]
 
     def _kept(self, lines: list[str]) -> str:
         return "\n\n" + "\n".join(lines) if lines else ""
@@ -148,7 +151,7 @@ def _fence_after(line: str, fence: str) -> str:
 
 def _gist(line: str) -> str:
     """What is left of a line when a service has restyled it or a person has ticked it."""
-    return re.sub(r"[\W_]", "", re.sub(r"^\s*(?:[-*] +\[[ xX]\]|\d+\.)", "", unescape(line)))
+    return re.sub(r"[\W_]+", "", re.sub(r"^\s*(?:[-*] +\[[ xX]\]|\d+\.)", "", unescape(line)))
 
 
 def _size(text: str) -> int:

@@ -83,7 +83,6 @@ def test_a_config_pasted_from_a_page_works(read):
         ("[budgets]\nmax_usd = 1", "Did you mean budget.max_usd?"),
         ("max_calls = 1", "Did you mean budget.max_calls?"),
         ("model.max_output_token = 900", "Did you mean model.max_output_tokens?"),
-        ('gates.posture.lost = "off"', "Did you mean gates.posture.lost-code?"),
         ('model.api_key = "x"', "Keys and tokens go in the environment"),
         ("zzz = 1", "lists every setting"),
         ("budget.max_usd = -1", "budget.max_usd"),

@@ -29,6 +29,10 @@ def note(name="one", body="It failed."):
     return Note(marker_for("note", "p", name), body)
 
 
+def too_long(client):
+    return f"🙂{'long' * 500}\n" * (client.adapter.layout.body_limit // 2000 + 1)
+
+
 class Client:
     def __init__(self, service, kind, environment=None, repo=None, **settings):
         self.warnings, self.waits = [], []
@@ -40,7 +44,7 @@ class Client:
             kind, config, place, service.url, False, environment, Path(), self.warn
         )
         self.adapter = provider_factory(kind, service.provider)(setup)
-        self.publisher = Publisher(Patience(config, self), set())
+        self.publisher = Publisher(Patience(config, self), set(), lambda: None)
         self._publish = self.publisher.ticket if kind == "board" else self.publisher.pull
 
     def publish(self, content, known=None):

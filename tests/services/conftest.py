@@ -19,8 +19,7 @@ BOARDS = (*FORGES, "trello", "clickup")
 
 @pytest.fixture(scope="session")
 def gitea():
-    installed.require(installed.GITEA)
-    with running_gitea() as server:
+    with running_gitea(installed.gitea_program()) as server:
         yield server
 
 

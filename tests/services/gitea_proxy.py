@@ -1,4 +1,4 @@
-"""One repository on the real Gitea, behind a proxy that can lose answers. Git goes through it too."""
+"""One repository on the real Gitea, behind a proxy that can lose answers."""
 
 import base64
 import itertools

@@ -14,7 +14,6 @@ from pathlib import Path
 import requests
 
 from tests.services.fakes.base import PEOPLE
-from tests.services.installed import GITEA
 
 PASSWORD = "only-for" + "-this-test-1"
 SETTINGS = """\
@@ -32,7 +31,7 @@ SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
 DISABLE_WEBHOOKS = true
-PASSWORD_HASH_ALGO = dummy
+PASSWORD_HASH_ALGO = pbkdf2$1$16
 [picture]
 DISABLE_GRAVATAR = true
 ENABLE_FEDERATED_AVATAR = false
@@ -70,13 +69,13 @@ class Gitea:
 
 
 @contextmanager
-def running_gitea():
+def running_gitea(program):
     with tempfile.TemporaryDirectory(prefix="gitea-") as name, socket.socket() as probe:
         home = Path(name)
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
         probe.close()
-        command, options = _prepare(home, port)
+        command, options = _prepare(program, home, port)
         admin = ["--username", "bot", "--password", PASSWORD, "--email", "bot@example.invalid"]
         for step in (["migrate"], ["admin", "user", "create", "--admin", *admin]):
             done = subprocess.run([*command, *step], capture_output=True, text=True, **options)
@@ -93,10 +92,10 @@ def running_gitea():
             process.wait()
 
 
-def _prepare(home, port):
+def _prepare(program, home, port):
     # Gitea refuses to run as root, and another user may not be able to reach the checkout.
     user = pwd.getpwnam("nobody") if os.getuid() == 0 else pwd.getpwuid(os.getuid())
-    program, config = shutil.copy(GITEA, home) if os.getuid() == 0 else GITEA, home / "app.ini"
+    program, config = shutil.copy(program, home) if os.getuid() == 0 else program, home / "app.ini"
     off = "".join(f"[{section}]\nENABLED = false\n" for section in TURNED_OFF)
     config.write_text(SETTINGS.format(user=user.pw_name, port=port) + off)
     environment = {"PATH": os.environ["PATH"], "USER": user.pw_name}

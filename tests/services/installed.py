@@ -1,21 +1,22 @@
-"""What `.ci/install-services` provides."""
+"""What `.ci/install-services` provides. Where it is missing, tests skip; in CI they fail."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 
-TOOLS = Path(__file__).parents[2] / ".tools"
-OPENAPI = TOOLS / "github-openapi.json"
-GITEA = Path(
-    shutil.which("gitea", path=TOOLS / "gitea" / "bin")
-    or shutil.which("gitea")
-    or TOOLS / "gitea/bin/gitea"
-)
+from tests.support.tools import require_tool
+
+_TOOLS = Path(__file__).parents[2] / ".tools"
+_INSTALL = "run .ci/install-services"
+OPENAPI = _TOOLS / "github-openapi.json"
 
 
-def require(path):
-    if not path.exists():
-        reason = f"{path.name} is not installed: run .ci/install-services"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+def gitea_program():
+    return require_tool("gitea", install=_INSTALL, folders=[_TOOLS / "gitea" / "bin"])
+
+
+def require_openapi():
+    if not OPENAPI.exists():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"GitHub's OpenAPI description is not installed: {_INSTALL}")

@@ -29,8 +29,22 @@ def _declared_only(validator, properties, instance, schema):
         yield ValidationError(f"undeclared: {sorted(unknown)}")
 
 
+def _merged(validator, parts, instance, schema):
+    """A field may be declared in any part."""
+    parts = [_resolved(part) for part in parts]
+    properties = {
+        name: field for part in parts for name, field in part.get("properties", {}).items()
+    }
+    for part in parts:
+        yield from validator.descend(
+            instance, part | ({"properties": properties} if properties else {})
+        )
+
+
 _KEYWORDS = {keyword: _nullable(keyword) for keyword in ("type", "enum", "oneOf", "anyOf")}
-_Request = validators.extend(Draft4Validator, {**_KEYWORDS, "properties": _declared_only})
+_Request = validators.extend(
+    Draft4Validator, {**_KEYWORDS, "properties": _declared_only, "allOf": _merged}
+)
 _Answer = validators.extend(_Request, {"required": lambda *_: None})
 
 

@@ -77,7 +77,10 @@ class Server:
             write = (call.method, call.path, call.raw)
             if call.writes and "/git-" not in call.path and write not in self.broken:
                 self.broken.append(write)
-                return fault
+                # What has no marker is looked for once, after a pause, so it cannot land later.
+                marked = re.search(b"plan-to-pr:|Begin ptp", call.raw) or "abels" in call.path
+                is_late = marked and (call.method, call.path[-7:]) != ("POST", "/labels")
+                return "answer lost" if fault == "lands late" and not is_late else fault
             return None
 
         self.sabotage = sabotage

@@ -3,7 +3,7 @@
 import pytest
 
 from plan_to_pr.core.errors import Transient, UsageError
-from tests.services.client import BODY, Client, note, ticket
+from tests.services.client import BODY, Client, note, ticket, too_long
 from tests.services.server import FAULTS
 
 TICKED = BODY.replace("[ ] **T1.1** First", "[x] **T1.1** First (abc1234)")
@@ -103,7 +103,7 @@ def test_what_people_wrote_survives_updates(board):
 
 def test_long_text_is_cut_to_fit_and_keeps_its_links(board):
     client = Client(board, "board")
-    content = ticket(title="é" * 20_000, body="A long line 🙂.\n" * 80_000 + BODY)
+    content = ticket(title="é" * 20_000, body=too_long(client) + BODY)
     client.publish(content)
     client.publish(content)
     (record,) = board.tickets()

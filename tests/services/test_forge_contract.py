@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.services.client import BODY, Client, note, pull
+from tests.services.client import BODY, Client, note, pull, too_long
 from tests.services.server import FAULTS
 
 
@@ -61,7 +61,7 @@ def test_a_refused_second_pull_adopts_the_first(forge):
 def test_peoples_text_survives_an_update_that_has_to_be_cut(forge):
     client, known = opened(forge)
     forge.person_edits(known.link.key, body=f"Above\n\n{forge.pulls()[0].body}\n\n" + "Below " * 99)
-    client.publish(pull(body="```\n" + "A long line.\n" * 90_000 + "```\n\n" + BODY), known)
+    client.publish(pull(body="```\n" + too_long(client) + "```\n\n" + BODY), known)
     body = forge.pulls()[0].body
     counts = [body.count(text) for text in ("Above", "Below", "Cut to fit", "```", "Plan: ")]
     assert counts == [1, 99, 1, 2, 1]
