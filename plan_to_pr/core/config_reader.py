@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 import dotenv
 import platformdirs
@@ -116,7 +116,8 @@ def _vetted(env_file: dict[str, str], origin_host: str | None) -> dict[str, str]
 def setting_names(section: type[Section] = Config, prefix: str = "") -> Iterator[str]:
     for name, field in section.model_fields.items():
         kinds = get_args(field.annotation) or (field.annotation,)
-        if isinstance(kinds[0], type) and issubclass(kinds[0], Section):
+        is_list = get_origin(field.annotation) is list
+        if not is_list and isinstance(kinds[0], type) and issubclass(kinds[0], Section):
             yield from setting_names(kinds[0], f"{prefix}{name}.")
         else:
             yield prefix + name

@@ -1,4 +1,4 @@
-"""Talking to `origin`: always by explicit refspec, and never with force."""
+"""Talking to `origin`: always by explicit refspec, and with force only under a lease."""
 
 import re
 from dataclasses import replace
@@ -14,7 +14,7 @@ _REFUSED = re.compile(
     r"|does not appear to be a git repository|\[remote rejected\]",
     re.IGNORECASE,
 )
-_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 _TOKEN_VARIABLE = "PLAN_TO_PR_GIT_TOKEN"
 _HELPER = (
     '!f() { if [ "$1" = get ]; then echo username=x-access-token; '
@@ -26,29 +26,41 @@ _TRACKING = "refs/remotes/origin/"
 def fetch_branch(repo: Repository, branch: str) -> str | None:
     """The branch's commit on origin, or None if it has no such branch."""
     refspec = f"+refs/heads/{branch}:{_TRACKING}{branch}"
-    result = _remote(repo, *_FETCH, "origin", refspec, timeout=_TIMEOUT_SECONDS)
+    result = talk(repo, *FETCH, "origin", refspec, timeout=_TIMEOUT_SECONDS)
     if "couldn't find remote ref" in result.stderr:
         return None
     if result.code:
-        raise _explained(repo, "fetch from", result.stderr)
+        raise explained(repo, "fetch from", result.stderr)
     return repo.resolve(_TRACKING + branch)
 
 
 def fetch_branches(repo: Repository, prefix: str) -> dict[str, str]:
     refspec = f"+refs/heads/{prefix}*:{_TRACKING}{prefix}*"
-    result = _remote(repo, *_FETCH, "--prune", "origin", refspec, timeout=_TIMEOUT_SECONDS)
+    result = talk(repo, *FETCH, "--prune", "origin", refspec, timeout=_TIMEOUT_SECONDS)
     if result.code:
-        raise _explained(repo, "fetch from", result.stderr)
+        raise explained(repo, "fetch from", result.stderr)
     return repo.tips(prefix, _TRACKING)
 
 
-def push(repo: Repository, commit: str, branch: str, plan_id: str, *, as_set: bool = False) -> None:
-    """`as_set` says that the name is what `forge.branch` gives, wherever that puts it."""
+def push(
+    repo: Repository,
+    commit: str,
+    branch: str,
+    plan_id: str,
+    *,
+    as_set: bool = False,
+    replacing: str | None = None,
+) -> None:
+    """`as_set` says that the name is what `forge.branch` gives, wherever that puts it.
+
+    `replacing` rewrites the branch, provided that origin still has it at that commit.
+    """
     if not as_set:
         require_own_branch(branch, plan_id)
-    result = _remote(
+    lease = [f"--force-with-lease=refs/heads/{branch}:{replacing}"] if replacing else []
+    result = talk(
         repo,
-        *("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"),
+        *("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", *lease),
         *("origin", f"{commit}:refs/heads/{branch}"),
         timeout=_TIMEOUT_SECONDS,
     )
@@ -58,16 +70,16 @@ def push(repo: Repository, commit: str, branch: str, plan_id: str, *, as_set: bo
             "Run the same command again; it fetches them first.",
         )
     if result.code:
-        raise _explained(repo, "push to", f"{result.stderr}\n{result.text}".strip())
+        raise explained(repo, "push to", f"{result.stderr}\n{result.text}".strip())
 
 
 def check_access(repo: Repository) -> None:
-    result = _remote(repo, "ls-remote", "origin", "HEAD", timeout=60)
+    result = talk(repo, "ls-remote", "origin", "HEAD", timeout=60)
     if result.code:
-        raise _explained(repo, "read", result.stderr)
+        raise explained(repo, "read", result.stderr)
 
 
-def _remote(repo: Repository, *arguments: str, timeout: float) -> GitResult:
+def talk(repo: Repository, *arguments: str, timeout: float) -> GitResult:
     login = repo.git.login() if repo.git.login else None
     if not login or not login.token:
         return repo.git.attempt(*arguments, timeout=timeout)
@@ -78,7 +90,7 @@ def _remote(repo: Repository, *arguments: str, timeout: float) -> GitResult:
     return git.attempt(*arguments, environment={_TOKEN_VARIABLE: login.token}, timeout=timeout)
 
 
-def _explained(repo: Repository, action: str, output: str) -> PlanToPrError:
+def explained(repo: Repository, action: str, output: str) -> PlanToPrError:
     message = f"Could not {action} origin: {output}"
     if not _REFUSED.search(output):
         return TryLater(message, "Run the same command again later; nothing is lost.")
