@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from plan_to_pr.core.config_types import Name, Section, Word, Words, lowered
 
@@ -45,7 +45,13 @@ def _as_text(value: Any) -> str:
     return str(value).strip()
 
 
-class Exemption(Section):
+class _Entry(BaseModel):
+    """One table of a list. It is no Section, since its keys are not settings of their own."""
+
+    model_config = Section.model_config
+
+
+class Exemption(_Entry):
     """A missing fact is no error here: such an exemption is reported, and does not apply."""
 
     gate: Name
@@ -55,7 +61,7 @@ class Exemption(Section):
     expires: Annotated[str, BeforeValidator(_as_text)] = ""
 
 
-class DocsRule(Section):
+class DocsRule(_Entry):
     paths: Words = Field(min_length=1)
     docs: Words = Field(min_length=1)
 

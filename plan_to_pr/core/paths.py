@@ -23,6 +23,8 @@ MANIFESTS = frozenset(
 
 # Windows drops trailing dots and spaces, and has short names and `:streams`; macOS ignores these.
 _IGNORED_BY_FILE_SYSTEMS = re.compile("[\u200c-\u200f\u206a-\u206f\ufeff]")
+# Most paths: no part starts with a dot or holds `~` or `:`, so no rule can apply.
+_PLAINLY_FINE = re.compile(r"(?:\w[\w.-]{0,99}/){0,8}\w[\w.-]{0,89}", re.ASCII)
 _RESERVED_FOLDERS = {".git", "git~1", HOME_FOLDER}
 
 
@@ -41,6 +43,8 @@ def tidy_path(path: str) -> str:
 
 def path_problem(path: str) -> str | None:
     """Why `path` cannot name a file of the repository, if it cannot."""
+    if _PLAINLY_FINE.fullmatch(path):
+        return None
     if path.startswith(("/", "~/")) or re.match(r"[A-Za-z]:/", path):
         return "is absolute; paths are relative to the repository's root"
     if printable(path) != path or "\n" in path or "\t" in path:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
+from fnmatch import translate
 
 REDACTED = "[REDACTED]"
 
@@ -25,7 +25,7 @@ _CREDENTIALS = re.compile(
         AIza[\w-]{35} | (?:AKIA|ASIA)[A-Z0-9]{16}\b | gh[pousr]_[A-Za-z0-9]{30,}
         | github_pat_\w{30,} | glpat-[\w-]{20,} | xox[abprs]-[\w-]{20,} | npm_[A-Za-z0-9]{36}
         | sk-(?=[\w-]{0,60}\d)[\w-]{32,} | [rs]k_live_\w{20,} | hf_[A-Za-z0-9]{34}
-        | pypi-AgE[\w-]{40,}
+        | pypi-AgE[\w-]{40,} | ptp_(?:agent|operator)_[0-9a-f]{48}
     )
     """,
     re.VERBOSE,
@@ -37,6 +37,15 @@ _ASSIGNED_SECRET = re.compile(
         (?=[\w+/=-]{0,200}\d)(?=[\w+/=-]{0,200}[A-Za-z])[\w+/=-]{16,200}+(?![(.\[])""",
     re.VERBOSE | re.IGNORECASE,
 )
+# A value that a secret's name is set to, or a password for a host on the internet.
+_LITERAL = re.compile(
+    r"""(?i:secret|token|passw(?:or)?d|api[_-]?key|(?:access|secret|private)[_-]?key)
+        \\?["']?(?::\ str)?[ \t]{0,4}[:=][ \t]{0,4}\\?["']?([\w+/=-]{20,200}+)(?![(.\[])
+    | ://[^\s/:@]{1,100}:([^\s/@${}<>"']{12,200})
+        (?=@(?!127\.)(?![\w.-]*(?:example|invalid|localhost|\.test\b))[\w-]+\.\w)""",
+    re.VERBOSE,
+)
+_MADE_UP = re.compile(r"(?i)test|fake|dummy|example|sample|mock|changeme|your|xxx|abcde|12345")
 _KEY_FILES = (
     *(".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd"),
     *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.ppk", "*.tfvars", "*.tfstate"),
@@ -44,6 +53,7 @@ _KEY_FILES = (
     *("credentials.json", "service-account*.json", "secrets.json", "secrets.y*ml", "secrets.toml"),
     *(".env[-_]*", ".dev.vars", "*.p8", "*.tfstate.backup", "client_secret*.json", "kubeconfig"),
 )
+_KEY_FILE = re.compile("|".join(map(translate, _KEY_FILES)))
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".pub")
 
 _known_values: set[str] = set()
@@ -68,7 +78,28 @@ def redact_credentials(text: str) -> str:
     """Remove what is certainly a credential: known values and well-known token formats."""
     for value in sorted(_known_values, key=len, reverse=True):
         text = text.replace(value, REDACTED)
-    return _CREDENTIALS.sub(REDACTED, text)
+    text = _CREDENTIALS.sub(REDACTED, text)
+    for value in _random_literals(text):
+        text = text.replace(value, REDACTED)
+    return text
+
+
+def credentials_in(text: str) -> list[str]:
+    """What `redact_credentials` would remove."""
+    known = [value for value in sorted(_known_values) if value in text]
+    return list(dict.fromkeys([*known, *_CREDENTIALS.findall(text), *_random_literals(text)]))
+
+
+def _random_literals(text: str) -> list[str]:
+    values = (assigned or password for assigned, password in _LITERAL.findall(text))
+    return [value for value in values if _looks_random(value) and not _MADE_UP.search(value)]
+
+
+def _looks_random(value: str) -> bool:
+    """Names and phrases come in long runs of one kind of character; generated keys do not."""
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", value)
+    numbers = sum(run.isdigit() for run in runs)
+    return numbers >= 2 and len(runs) * 3.2 >= len(value) and len(set(value)) >= 10
 
 
 def redact(text: str) -> str:
@@ -79,4 +110,4 @@ def redact(text: str) -> str:
 
 def is_key_file(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
-    return not name.endswith(_TEMPLATE_ENDINGS) and any(fnmatchcase(name, p) for p in _KEY_FILES)
+    return not name.endswith(_TEMPLATE_ENDINGS) and _KEY_FILE.match(name) is not None

@@ -20,6 +20,8 @@ class Intent:
     deletes: Collection[str] = ()
     # What a reply says that it removes on purpose. Nobody has approved that.
     dropped: Collection[str] = ()
+    # Files that the tasks of other tickets import.
+    awaited: Collection[str] = ()
     ticket: str = ""
     task: str = ""
 
@@ -37,6 +39,7 @@ class Intent:
             description="\n".join([head.description, *parts]),
             planned={path for _, other in plan.tasks() for path in other.written},
             deletes={path for own in tasks for path in own.delete},
+            awaited={p for owner, t in plan.tasks() if owner.id != ticket.id for p in t.uses},
             ticket=ticket.id,
             task=task.id if task else "",
         )
@@ -52,6 +55,8 @@ class Change:
     # What each of the plan's other branches changes, by the branch's name.
     siblings: Mapping[str, "Change"] = field(default_factory=dict)
     docs_rules: Sequence[DocsRule] = ()
+    # Files that a reply sent whole, each with its text from before the ticket's first task.
+    sent_whole: Mapping[str, str] = field(default_factory=dict)
     # A coding agent's shell command.
     command: str = ""
     # Git's names for the two sides, where they have any.
@@ -83,9 +88,3 @@ class Change:
     @property
     def written(self) -> list[str]:
         return [path for path in self.paths if path in self.after.paths]
-
-    def added_lines(self, path: str) -> list[tuple[int, str]]:
-        """With their numbers. A line that only moved within the file is not new."""
-        old = {line.strip() for line in self.before.text(path).split("\n")}
-        lines = enumerate(self.after.text(path).split("\n"), start=1)
-        return [(number, line) for number, line in lines if line.strip() not in old]

@@ -17,6 +17,8 @@ from plan_to_pr.gates.posture import Standing, read_standings
 
 _LONGEST_DETAIL = 600
 _LONGEST_REASON = 6000
+# Where a repository's own gates can be armed. A person's diff meets those of both places.
+_OWN_STAGES = {"task": ("task",), "ticket": ("ticket",), "diff": ("task", "ticket")}
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,15 @@ class Gatekeeper:
         return [self.run(name, stage, change, launch) for name in self.armed(stage)]
 
     def armed(self, stage: str) -> list[str]:
-        return [
-            name
-            for name, standing in self.standings.items()
-            if standing.gate.trigger.kind == "exec"
-            and f"pipeline:{stage}" in standing.gate.trigger.where
-            and (not standing.builtin or self.reads_changes(name))
-        ]
+        return [name for name in self.standings if self._is_armed(name, stage)]
+
+    def _is_armed(self, name: str, stage: str) -> bool:
+        standing = self.standings[name]
+        trigger = standing.gate.trigger
+        if standing.builtin:
+            return f"pipeline:{stage}" in trigger.where and self.reads_changes(name)
+        places = {f"pipeline:{place}" for place in _OWN_STAGES.get(stage, ())}
+        return trigger.kind == "exec" and not places.isdisjoint(trigger.where)
 
     def reads_changes(self, name: str) -> bool:
         return self._builtin_judge(name) is not None

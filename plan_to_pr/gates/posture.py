@@ -1,6 +1,6 @@
 """The one reader of posture: registry, then onboarding, then config; and the exemptions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from difflib import get_close_matches
@@ -68,11 +68,11 @@ def read_standings(root: Path, config: GatesConfig) -> dict[str, Standing]:
                 f"{theirs.path} lists {name}, which is the name of a built-in gate.",
                 "Give your gate another name: a built-in gate cannot be replaced.",
             )
-    spelled = {_plain(name): name for name in gates}
     asked = {
-        _known(name, spelled, "gates.posture."): posture for name, posture in config.posture.items()
+        known_gate(name, gates, "gates.posture"): posture
+        for name, posture in config.posture.items()
     }
-    exempted = [(_known(e.gate, spelled, "gates.exemptions: "), e) for e in config.exemptions]
+    exempted = [(known_gate(e.gate, gates, "gates.exemptions"), e) for e in config.exemptions]
     standings = {}
     for name, gate in gates.items():
         exemptions = tuple(exemption for owner, exemption in exempted if owner == name)
@@ -104,13 +104,13 @@ def _plain(name: str) -> str:
     return name.lower().replace("_", "-")
 
 
-def _known(name: str, spelled: dict[str, str], setting: str) -> str:
+def known_gate(name: str, gates: Collection[str], setting: str = "") -> str:
+    """The gate's own spelling. A variable's name can hold no hyphen or lower case."""
+    spelled = {_plain(gate): gate for gate in gates}
     if _plain(name) in spelled:
         return spelled[_plain(name)]
-    near = get_close_matches(_plain(name), spelled, n=1)
+    near = get_close_matches(_plain(name), spelled, n=1, cutoff=0.55)
     raise UsageError(
-        f"Unknown gate in the setting {setting}{name}.",
-        f"Did you mean {setting}{spelled[near[0]]}?"
-        if near
-        else f"Name one of: {', '.join(spelled.values())}.",
+        f"There is no gate named {name}{f', as {setting} says' if setting else ''}.",
+        f"Did you mean {spelled[near[0]]}?" if near else f"Name one of: {', '.join(gates)}.",
     )

@@ -16,6 +16,11 @@ _NO_REQUEST = re.compile(
     re.IGNORECASE,
 )
 _PREPOSITION = re.compile(r"\b(?:from|in|into|to|with|of|for|on|by|out|inside|so|when)\b")
+_TEST_VERB = re.compile(
+    r"\b(?:remov|delet|dropp?|replac|skipp?|disabl|xfail|rewrit)(?:e|es|ed|ing|s)?\b(?![(`])",
+    re.IGNORECASE,
+)
+_FILLER = {"test", "should", "with", "from", "that", "when", "this", "file", "their", "return"}
 _NAME = re.compile(r"[\w./-]+")
 
 
@@ -25,8 +30,12 @@ class Removals:
         self._whole = set(excused)
         # What goes under its own name only: "remove sub from Calc" spares the rest of Calc.
         self._named = {re.split(r"\W", name.removesuffix("()"))[-1] for name in excused}
+        self._about_tests: list[str] = []
         for clause in re.split(r"[.;]\s|\n", task_text):
-            self._read(clause)
+            target = _object_of(_VERB, clause)
+            self._named |= words_in(target)
+            self._whole |= _direct_objects(target)
+            self._about_tests.append(_object_of(_TEST_VERB, clause))
 
     def cover_file(self, path: str) -> bool:
         return path in self._whole
@@ -37,14 +46,34 @@ class Removals:
         *owners, last = name.split(".")
         return name in self._whole or last in self._named or not self._whole.isdisjoint(owners)
 
-    def _read(self, clause: str) -> None:
-        for verb in _VERB.finditer(clause):
-            if _NO_REQUEST.search(clause[max(verb.start() - 20, 0) : verb.start()]):
-                continue
-            before, after = clause[: verb.start()], clause[verb.end() :]
-            is_passive = before.endswith((" is ", " are ", " be "))
-            target = before if is_passive else after
-            self._named |= words_in(target)
-            direct = _PREPOSITION.split(target, maxsplit=1)[0]
-            self._whole |= {name.rstrip(".") for name in _NAME.findall(direct)}
-            return
+    def cover_test(self, path: str, name: str, file_is_listed: bool) -> bool:
+        """By its name, by its whole file, or as "the tests of X" where X is in its name."""
+        for target in self._about_tests:
+            if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", target):
+                return True
+            if not _direct_objects(target).isdisjoint((path, path.rpartition("/")[2])):
+                return True
+            if re.search(r"(?i)\btests?\b(?!/)", _PREPOSITION.split(target)[0]) or re.search(
+                r"(?i)\b(?:its|their) tests?\b", target
+            ):
+                topic = _topic(re.sub(r"\S*[/.]\w\S*", "", target))
+                if file_is_listed or topic & _topic(name):
+                    return True
+        return False
+
+
+def _object_of(verbs: re.Pattern[str], clause: str) -> str:
+    for verb in verbs.finditer(clause):
+        before, after = clause[: verb.start()], clause[verb.end() :]
+        if not _NO_REQUEST.search(before[-20:]):
+            return before if before.endswith((" is ", " are ", " be ")) else after
+    return ""
+
+
+def _direct_objects(target: str) -> set[str]:
+    return {name.rstrip(".") for name in _NAME.findall(_PREPOSITION.split(target, maxsplit=1)[0])}
+
+
+def _topic(text: str) -> set[str]:
+    words = {word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", text)}
+    return {word for word in words if len(word) > 2} - _FILLER - {"the", "and", "for", "not"}

@@ -34,7 +34,7 @@ def run_on_change(judge: Callable[[Change], Iterable[Finding]]) -> NoReturn:
 
 def _change_in(event: Mapping[str, Any]) -> Change:
     """Named by `base` and `head` in the current repository, or given in full."""
-    keys = ("title", "description", "planned", "deletes", "dropped")
+    keys = ("title", "description", "planned", "deletes", "dropped", "awaited")
     intent = Intent(**{key: event[key] for key in keys if key in event})
     if "base" in event:
         try:
@@ -50,7 +50,8 @@ def _change_in(event: Mapping[str, Any]) -> Change:
         )
     rules = [DocsRule(**rule) for rule in event.get("required_docs", ())]
     command = event.get("tool_input", {}).get("command", "")
-    return replace(change, intent=intent, docs_rules=rules, command=command)
+    whole = {path: text or "" for path, text in _texts(event.get("sent_whole", {})).items()}
+    return replace(change, intent=intent, docs_rules=rules, command=command, sent_whole=whole)
 
 
 def _texts(files: Mapping[str, list[str] | None]) -> dict[str, str | None]:

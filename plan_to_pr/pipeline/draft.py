@@ -127,7 +127,8 @@ class Draft:
             or self._text(self.parent, origin)
         ]
         excused = {*self.task.delete, *self.dropped, *drops}
-        return find_lost_code(rewrites, f"{self.task.title}\n{self.task.description}", excused)
+        text = f"{self.task.title}\n{self.task.description}"
+        return [finding.message for finding in find_lost_code(rewrites, text, excused)]
 
     def _text(self, commit: str, path: str) -> str:
         repo = self.worktree.repo

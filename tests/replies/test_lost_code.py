@@ -14,7 +14,7 @@ FILES = {"store.py": STORE, "cart.js": SCRIPT, "guide.md": GUIDE, "a.yml": SETTI
 
 def judge(path, proposed, task="", drops=(), also=()):
     rewrite = Rewrite(path, FILES[path], proposed, whole=True, at_ticket_start=FILES[path])
-    return "\n".join(find_lost_code([rewrite, *also], task, drops))
+    return "\n".join(f.message for f in find_lost_code([rewrite, *also], task, drops))
 
 
 @pytest.mark.parametrize(
@@ -89,4 +89,4 @@ def test_an_earlier_tasks_line_may_be_reworded_but_not_dropped():
         return find_lost_code([rewrite], "", ())
 
     assert later(SETTINGS + "retry limit: 4\n") == []
-    assert "`retry limit: 3`" in later(SETTINGS + "colour: red\n")[0]
+    assert "`retry limit: 3`" in later(SETTINGS + "colour: red\n")[0].message

@@ -5,8 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from plan_to_pr.core.text import shorten, words_in
-from plan_to_pr.gates.definitions import definitions_in
+from plan_to_pr.gates.change import Change
+from plan_to_pr.gates.definitions import Definitions, definitions_in
+from plan_to_pr.gates.findings import Finding
 from plan_to_pr.gates.removals import Removals
+from plan_to_pr.gates.script import run_on_change
 
 _PLACEHOLDER = re.compile(
     r"(?:pass +)?(?:#|//|\{?/\*|<!--|--|\.\.\.|…|\(|\[)[\s.…(\[#]{0,9}(?:"
@@ -35,34 +38,64 @@ class Rewrite:
     at_ticket_start: str = ""
 
 
+def judge(change: Change) -> list[Finding]:
+    rewrites = [
+        Rewrite(
+            path,
+            change.before.text(path),
+            change.after.text(path) if path in change.after.paths else None,
+            path in change.sent_whole,
+            change.sent_whole.get(path, ""),
+        )
+        for path in change.paths
+    ]
+    intent = change.intent
+    return find_lost_code(rewrites, intent.text, {*intent.deletes, *intent.dropped})
+
+
 def find_lost_code(
     rewrites: Sequence[Rewrite], task_text: str, excused: Collection[str]
-) -> list[str]:
+) -> list[Finding]:
     """`excused` holds the names and paths that the plan or the reply drops on purpose."""
     definitions = [(r, *definitions_in(r.path, r.committed, r.proposed or "")) for r in rewrites]
     moved = {_identity(name) for _, old, new in definitions for name in new.names - old.names}
+    arrived = {line for r in rewrites for line in _lines(r.proposed or "") - _lines(r.committed)}
     meant = Removals(task_text, excused)
-    findings = []
-    for rewrite, old, new in definitions:
-        path = rewrite.path
-        findings += [f"{path} has the placeholder `{line}`" for line in _placeholders(rewrite)]
-        if meant.cover_file(path):
-            continue
-        if rewrite.proposed is None:
-            findings += [f"{path} would be deleted"] if rewrite.committed else []
-            continue
-        # An edit that quotes a heading in order to change it is plainly meant.
-        is_quoted = path.lower().endswith(".md") and not rewrite.whole
-        gone = frozenset() if is_quoted else old.names - new.names - new.maybe
-        vanished = [name for name in gone if _identity(name) not in moved and not meant.cover(name)]
-        emptied = [name for name in (new.stubs - old.stubs) & old.names if not meant.cover(name)]
-        if vanished:
-            findings.append(f"{path} would lose {_listed(vanished)}")
-        if emptied:
-            findings.append(f"{path} would be left with empty bodies for {_listed(emptied)}")
-        if rewrite.whole and not gone:
-            findings += _lost_lines(rewrite)
-    return findings
+    return [
+        Finding(f"{rewrite.path} {loss}", rewrite.path)
+        for rewrite, old, new in definitions
+        for loss in _losses(rewrite, old, new, moved, arrived, meant)
+    ]
+
+
+def _losses(
+    rewrite: Rewrite,
+    old: Definitions,
+    new: Definitions,
+    moved: set[str],
+    arrived: set[str],
+    meant: Removals,
+) -> Iterator[str]:
+    """`moved` and `arrived` are the names and lines that are new anywhere in the change."""
+    yield from (f"has the placeholder `{line}`" for line in _placeholders(rewrite))
+    if meant.cover_file(rewrite.path):
+        return
+    if rewrite.proposed is None:
+        lines = _lines(rewrite.committed)
+        if 2 * len(lines - arrived) > len(lines):
+            yield "would be deleted"
+            return
+    # An edit that quotes a heading in order to change it is plainly meant.
+    is_quoted = rewrite.path.lower().endswith(".md") and not rewrite.whole
+    gone = frozenset() if is_quoted else old.names - new.names - new.maybe
+    vanished = [name for name in gone if _identity(name) not in moved and not meant.cover(name)]
+    emptied = [name for name in (new.stubs - old.stubs) & old.names if not meant.cover(name)]
+    if vanished:
+        yield f"would lose {_listed(vanished)}"
+    if emptied:
+        yield f"would be left with empty bodies for {_listed(emptied)}"
+    if rewrite.whole and not gone:
+        yield from _lost_lines(rewrite)
 
 
 def _placeholders(rewrite: Rewrite) -> list[str]:
@@ -75,7 +108,7 @@ def _placeholders(rewrite: Rewrite) -> list[str]:
 def _lost_lines(rewrite: Rewrite) -> Iterator[str]:
     old, new = _lines(rewrite.committed), _lines(rewrite.proposed or "")
     if len(old - new) >= 5 and len(new) * 2 < len(old):
-        yield f"{rewrite.path} would shrink from {len(old)} distinct lines to {len(new)}"
+        yield f"would shrink from {len(old)} distinct lines to {len(new)}"
         return
     added = [words_in(line[:200]) for line in sorted(new - old)[:_MOST_COMPARED]]
     from_earlier_tasks = sorted(old - _lines(rewrite.at_ticket_start) - new)[:_MOST_COMPARED]
@@ -83,7 +116,7 @@ def _lost_lines(rewrite: Rewrite) -> Iterator[str]:
     # As many new lines as lost ones is a rewording, not a loss.
     if lost and (len(old - new) > len(added) or len(lost) == len(old - new)):
         quoted = [f"`{shorten(line, 80)}`" for line in lost]
-        yield f"{rewrite.path} would lose what an earlier task added: {_listed(quoted)}"
+        yield f"would lose what an earlier task added: {_listed(quoted)}"
 
 
 def _is_reworded(words: set[str], added: list[set[str]]) -> bool:
@@ -103,3 +136,7 @@ def _identity(name: str) -> str:
 def _listed(names: list[str]) -> str:
     more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
     return ", ".join(sorted(names)[:_MOST_NAMED]) + more
+
+
+if __name__ == "__main__":
+    run_on_change(judge)
