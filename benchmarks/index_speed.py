@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.locate.cases import release
+from benchmarks.locate.cases import as_repository, release
 from plan_to_pr.context.cache import cache_folder
 from plan_to_pr.workspace.bulk import read_blobs
 from plan_to_pr.workspace.repository import Repository
@@ -62,7 +62,7 @@ def multiplied(source: Repository, copies: int, work: Path) -> Repository:
             target = folder / f"copy{copy}" / path
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(raw + f"\n# copy {copy}\n".encode() if raw else raw)
-    return Repository.create(folder, "Benchmark", "benchmark@example.invalid", "Import copies")
+    return as_repository(folder)
 
 
 def main() -> None:

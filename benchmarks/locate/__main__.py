@@ -4,7 +4,7 @@ import argparse
 import json
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +14,8 @@ from plan_to_pr.context.index import Index
 from plan_to_pr.context.ranking import FIXED_WEIGHTS, WEIGHTS, evidence, named_paths, order
 
 Evidence = dict[str, dict[str, float]]
+# Gives the weights fitted without the named project.
+Fit = Callable[[str | None], dict[str, float]]
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,20 @@ def trials_of(batch: Batch) -> Iterator[Trial]:
         )
 
 
-def fitted(trials: list[Trial]) -> dict[str, float]:
-    from benchmarks.locate.fit import fit
+def fitter(trials: list[Trial]) -> Fit:
+    from benchmarks.locate.fit import Fitter
 
-    return fit([(found, t.gold) for t in trials for found in (t.plain, t.with_history) if found])
+    both = ((t, found) for t in trials for found in (t.plain, t.with_history) if found)
+    return Fitter([(trial.project, found, trial.gold) for trial, found in both]).weights
 
 
-def report(trials: list[Trial], refit: bool) -> None:
+def report(trials: list[Trial], fit: Fit | None) -> None:
     results: dict[str, dict[str, list[list[bool]]]] = defaultdict(lambda: defaultdict(list))
     projects = list(dict.fromkeys(trial.project for trial in trials))
     for project in projects:
         methods = {"index": WEIGHTS}
-        if refit and len(projects) > 1:
-            methods["left out of the fit"] = fitted([t for t in trials if t.project != project])
+        if fit and len(projects) > 1:
+            methods["left out of the fit"] = fit(project)
         for trial in (trial for trial in trials if trial.project == project):
             rankings = {"BM25": trial.baseline}
             for method, weights in methods.items():
@@ -92,9 +95,10 @@ def main() -> None:
         trials = [trial for batch in batches for trial in trials_of(batch)]
     if not trials:
         parser.error("no cases: give --cases, or --history with a longer history")
-    report(trials, options.fit)
-    if options.fit:
-        print(f"\nWeights fitted on all cases:\n{json.dumps(fitted(trials), indent=4)}")
+    fit = fitter(trials) if options.fit else None
+    report(trials, fit)
+    if fit:
+        print(f"\nWeights fitted on all cases:\n{json.dumps(fit(None), indent=4)}")
 
 
 if __name__ == "__main__":

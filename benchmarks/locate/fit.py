@@ -9,32 +9,37 @@ from plan_to_pr.context.ranking import FIXED_WEIGHTS
 Evidence = Mapping[str, Mapping[str, float]]
 
 _SHRINK = 0.002
-_STEPS = 12
+_STEPS = 9
 
 
-def fit(cases: Sequence[tuple[Evidence, list[str]]]) -> dict[str, float]:
-    """Newton's method. Each changed file competes with the unchanged ones only."""
-    seen = {name for found, _ in cases for values in found.values() for name in values}
-    names = sorted(seen - FIXED_WEIGHTS.keys())
-    contests = []
-    for found, gold in cases:
-        table = np.array([[row.get(name, 0) for name in names] for row in found.values()])
-        fixed = np.array(
-            [sum(FIXED_WEIGHTS.get(name, 0) for name in row) for row in found.values()]
-        )
-        others = [row for row, path in enumerate(found) if path not in gold]
-        for row, path in enumerate(found):
-            if path in gold:
-                contests.append((table[[row, *others]], fixed[[row, *others]], 1 / len(gold)))
-    weights, shrink = np.zeros(len(names)), _SHRINK * len(cases)
-    for step in range(_STEPS):
-        slope, curve = shrink * weights, shrink * np.eye(len(names))
-        for table, fixed, share in contests:
-            scores = table @ weights + fixed
-            chances = np.exp(scores - scores.max())
-            chances /= chances.sum()
-            centred = table - chances @ table
-            slope -= share * centred[0]
-            curve += share * (centred.T * chances) @ centred
-        weights -= min(1, 0.2 * (step + 1)) * np.linalg.solve(curve, slope)
-    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
+class Fitter:
+    """In a contest, one changed file competes with a case's unchanged ones."""
+
+    def __init__(self, cases: Sequence[tuple[str, Evidence, list[str]]]) -> None:
+        seen = {name for _, found, _ in cases for values in found.values() for name in values}
+        self._names = sorted(seen - FIXED_WEIGHTS.keys())
+        self._contests = []
+        for project, found, gold in cases:
+            rows = list(found.values())
+            table = np.array([[row.get(name, 0) for name in self._names] for row in rows])
+            fixed = np.array([sum(FIXED_WEIGHTS.get(name, 0) for name in row) for row in rows])
+            others = [place for place, path in enumerate(found) if path not in gold]
+            for chosen in ([place, *others] for place, path in enumerate(found) if path in gold):
+                self._contests.append((project, table[chosen], fixed[chosen], 1 / len(gold)))
+
+    def weights(self, without: str | None = None) -> dict[str, float]:
+        """By Newton's method, from all projects but one."""
+        _, tables, offsets, shares = zip(*(c for c in self._contests if c[0] != without), strict=True)
+        table, fixed, share = np.concatenate(tables), np.concatenate(offsets), np.array(shares)
+        sizes = np.array([len(rows) for rows in tables])
+        starts = sizes.cumsum() - sizes
+        weights, shrink = np.zeros(len(self._names)), _SHRINK * share.sum()
+        for step in range(_STEPS):
+            odds = np.exp(table @ weights + fixed)
+            weighted = table * (odds / np.add.reduceat(odds, starts).repeat(sizes))[:, None]
+            means = np.add.reduceat(weighted, starts)
+            slope = shrink * weights - share @ (table[starts] - means)
+            curve = (weighted.T * share.repeat(sizes)) @ table - (means.T * share) @ means
+            curve += shrink * np.eye(len(weights))
+            weights -= min(1, 0.2 * (step + 1)) * np.linalg.solve(curve, slope)
+        return dict(zip(self._names, weights.round(2).tolist(), strict=True))

@@ -120,31 +120,31 @@ def _take_outline(cut: _Cut, landmarks: list[Definition], focus: str) -> None:
 
 
 def _signature(cut: _Cut, mark: Definition) -> range:
-    """With its decorators. A body that opens with a brace starts on the signature's last line."""
+    """From its decorators to the line that opens its body."""
     first = mark.first
     while 0 < first <= len(cut.lines) and cut.lines[first - 1].lstrip().startswith(("@", "#[")):
         first -= 1
-    braced = "".join(cut.lines[mark.body : mark.body + 1]).rstrip().endswith("{")
-    end = max(mark.first + 1, mark.body + braced)
-    return range(first, min(end, mark.first + _SIGNATURE_LINES))
+    head = cut.lines[mark.first : min(mark.body + 1, mark.first + _SIGNATURE_LINES)]
+    opening = (n for n, line in enumerate(head) if line.rstrip().endswith((":", "{")))
+    return range(first, mark.first + next(opening, 0) + 1)
 
 
 def _passages(text: str, count: int, landmarks: list[Definition], focus: str) -> list[range]:
-    """Best first: whole definitions where they are short enough, and runs of lines elsewhere."""
+    """Best first: definitions, and runs of lines elsewhere."""
     named = set(identifiers(focus)) | set(keywords(focus))
     spans: list[tuple[range, bool]] = []
-    position = 0
-    for mark in [*sorted(landmarks, key=lambda mark: mark.first), Definition("", count, 0, count)]:
+    position, end = 0, Definition("", count, count, count)
+    marks = [*sorted(landmarks, key=lambda mark: mark.first), end]
+    for mark, following in zip(marks, [*marks[1:], end], strict=True):
         if mark.first < position:
             continue
         starts = range(position, mark.first, _PASSAGE_LINES)
         spans += [(range(n, min(n + _PASSAGE_LINES, mark.first)), False) for n in starts]
         position = mark.first
         if mark.last > mark.first:
-            whole = mark.last - mark.first < _WHOLE_DEFINITION_LINES
-            position = mark.last + 1 if whole else mark.first + 1
-            span = range(mark.first, position if whole else mark.first + _PASSAGE_LINES)
-            spans.append((span, joined(parts(mark.name)) in named))
+            # A class's members are passages of their own.
+            position = min(mark.last + 1, following.first, mark.first + _WHOLE_DEFINITION_LINES)
+            spans.append((range(mark.first, position), joined(parts(mark.name)) in named))
     spelled = re.findall(r"\w+(?:_\w+|[a-z][A-Z]\w*)", focus)
     hits = lines_with(
         text, dict.fromkeys([*map(str.lower, spelled[:30]), *keywords(focus)[:60]], 1)

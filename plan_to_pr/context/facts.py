@@ -14,6 +14,8 @@ _HEADER = 4
 _MOST_USES = 0xFFFF
 _MOST_IN_NAMES = 0x7FFF
 _DEFINED = 1 << 31
+# Old news and long tables of data say no more than their start does.
+_BYTES_READ = {"changelog": 4000, "other": 32_000}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,7 @@ def facts_key(blob: str, path: str, kind: Kind) -> str:
 def gather(path: str, kind: Kind, raw: bytes) -> Facts:
     if is_binary(raw) or (kind != "doc" and looks_generated(raw)):
         raw = b""
+    raw = raw[: _BYTES_READ.get(kind)]
     names, imports = [], []
     if raw and kind == "source":
         parsed = syntax.parse(path, raw.decode("utf-8-sig", errors="replace"))

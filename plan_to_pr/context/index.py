@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -54,7 +54,7 @@ class Index:
             cache.store({key: facts.to_bytes() for key, facts in batch.items()})
             known |= batch
         facts = {path: known[key] for path, key in keys.items() if known[key].length}
-        history = list(_history(repo, cache, history_of)) if history_of else []
+        history = _history(repo, cache, history_of) if history_of else []
         return cls(repo, tree, {path: kinds[path] for path in facts}, facts, history)
 
     def imports(self, path: str) -> list[str]:
@@ -76,17 +76,19 @@ class Index:
         """Tests that bear its name, nearest first, and then those that import it."""
         subject, folders = subject_of(path), set(path.split("/"))
         ranks = {}
-        for test, (name, imported) in self._tests.items():
-            if name == subject or path in imported:
+        for test, name in self._test_subjects.items():
+            # Resolving is slow, and an import of the file spells out its name.
+            imported = self.facts[test].imports.lower().replace("-", "_")
+            imports_it = subject in imported and path in self.imports(test)
+            if name == subject or imports_it:
                 shared = len(folders.intersection(test.split("/")))
                 foreign = extension(test) != extension(path)
-                ranks[test] = (name != subject, path not in imported, foreign, -shared)
-        return sorted(ranks, key=lambda test: (ranks[test], len(self._tests[test][1])))
+                ranks[test] = (name != subject, not imports_it, foreign, -shared, len(imported))
+        return sorted(ranks, key=ranks.__getitem__)
 
     @cached_property
-    def _tests(self) -> dict[str, tuple[str, set[str]]]:
-        tests = (path for path, kind in self.kinds.items() if kind == "test")
-        return {path: (subject_of(path), set(self.imports(path))) for path in tests}
+    def _test_subjects(self) -> dict[str, str]:
+        return {path: subject_of(path) for path, kind in self.kinds.items() if kind == "test"}
 
     @cached_property
     def _resolver(self) -> Resolver:
@@ -95,14 +97,14 @@ class Index:
         return Resolver(p for p in tree if p in self.facts or p.endswith("/__init__.py"))
 
 
-def _history(repo: Repository, cache: Cache, commit: str) -> Iterator[Change]:
-    key = f"history {commit}"
-    if saved := dict(cache.load([key])):
-        return (Change(*fields) for fields in json.loads(saved[key]))
-    changes = [
-        change
-        for change in recent_changes(repo, commit, _COMMITS)
-        if 0 < len(change.paths) <= _MOST_FILES_A_COMMIT
-    ]
-    cache.store({key: json.dumps([[c.sha, c.subject, c.paths] for c in changes]).encode()})
-    return iter(changes)
+def _history(repo: Repository, cache: Cache, commit: str) -> list[Change]:
+    """Only the latest is kept, since each new commit would add a whole copy."""
+    for _, raw in cache.load(["history"]):
+        saved = json.loads(raw)
+        if saved["commit"] == commit:
+            return [Change(**fields) for fields in saved["changes"]]
+    recent = recent_changes(repo, commit, _COMMITS)
+    changes = [change for change in recent if 0 < len(change.paths) <= _MOST_FILES_A_COMMIT]
+    saved = {"commit": commit, "changes": [vars(change) for change in changes]}
+    cache.store({"history": json.dumps(saved).encode()})
+    return changes

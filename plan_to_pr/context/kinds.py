@@ -38,6 +38,9 @@ _TEST_NAME = re.compile(r"^(test_|tests?\.|conftest\.)|[._-](test|spec)s?\.|[a-z
 _EXAMPLE_FOLDER = re.compile(
     r"(?i)(^|/)(examples?|samples?|demos?|bench(es|marks?)?|docs?(_src)?)/|^(scripts|tools|\.\w+)/"
 )
+# A library's own package for testing with it, such as web/test/client.py or web/test.py.
+_HELPS_USERS_TEST = re.compile(r"(src/)?(?!src/|tests?/)\w+/test(/(?!test_|conftest)[a-z]+)?\.py")
+_EXAMPLE_NAME = re.compile(r"[._](bench(mark)?|stories)\.")
 # In Java these folders are a package's name, such as com/example.
 _PACKAGE_FOLDERS = re.compile(r"(?<=src/main/)(java|kotlin|scala)/.*")
 _CHANGELOG = re.compile(
@@ -59,6 +62,10 @@ def kind_of(path: str) -> Kind | None:
     if _GENERATED_NAME.search(name):
         return None
     if ending in _CODE:
+        if _HELPS_USERS_TEST.fullmatch(path):
+            return "source"
+        if _EXAMPLE_NAME.search(name):
+            return "example"
         return "test" if _TEST_NAME.search(name) else place
     if place != "test" and (ending in _PROSE or name.isupper()):
         if _CHANGELOG.search(path):

@@ -9,6 +9,7 @@ from plan_to_pr.context import signals
 from plan_to_pr.context.index import Index
 from plan_to_pr.context.passages import best_passage, lines_with
 from plan_to_pr.context.signals import Matches, Query, Scores
+from plan_to_pr.context.terms import identifiers, term_id
 from plan_to_pr.workspace.bulk import read_blobs
 
 # Fitted by `python -m benchmarks.locate --fit`; docs/context.md says on what.
@@ -48,9 +49,9 @@ _STANDING = ("size", "main language")
 _READ_CLOSELY = 24
 _ASKS_FOR = re.compile(
     r"(?i)\W*(?:(?:add|write|update|fix|improve|correct|extend)\W+(?:\w+\W+){0,2}?)?"
-    r"(?:(?P<test>tests\b|test(?: for|:|\())|(?P<doc>docs\b|document|readme)"
+    r"(?:(?P<test>tests\b|test(?: for|:|\())|(?P<doc>docs\b|documentation|^document |readme)"
     r"|(?P<example>examples?\b|benchmarks?\b)|(?P<changelog>changelog)"
-    r"|(?P<other>ci\b|workflow|dockerfile|makefile))"
+    r"|(?P<other>ci\b|dockerfile|makefile))"
 )
 
 
@@ -119,7 +120,8 @@ def evidence(index: Index, request: str) -> dict[str, Scores]:
     )
     paths = list(dict.fromkeys([*paths, *neighbours, *largest[:20]]))
     found |= near | signals.standing_signals(index, paths)
-    found |= _passage_signals(index, closest, {w: matches.rarity[w] for w in query.words[:30]})
+    found |= signals.likeness_signals(index, first, paths)
+    found |= _passage_signals(index, closest, paths, {w: matches.rarity[w] for w in query.words[:30]})
     asked = match.lastgroup if (match := _ASKS_FOR.match(request)) else None
     table = {path: {n: s[path] for n, s in found.items() if path in s} for path in paths}
     for path, values in table.items():
@@ -147,13 +149,27 @@ def _shortlist(index: Index, first: Scores) -> list[str]:
     return paths
 
 
-def _passage_signals(index: Index, paths: list[str], words: Scores) -> dict[str, Scores]:
-    entries = index.repo.tree(index.tree)
+def _passage_signals(
+    index: Index, closest: list[str], paths: list[str], words: Scores
+) -> dict[str, Scores]:
+    entries = map(index.repo.tree(index.tree).__getitem__, closest)
     found: dict[str, Scores] = {"one line": {}, "one passage": {}}
-    for path, raw in zip(
-        paths, read_blobs(index.repo, map(entries.__getitem__, paths)), strict=True
-    ):
-        hits = lines_with(raw.decode(errors="replace"), words)
-        found["one line"][path] = best_passage(hits, words, 1)
-        found["one passage"][path] = best_passage(hits, words, 12)
+    mentioned = {}
+    for path, raw in zip(closest, read_blobs(index.repo, entries), strict=True):
+        text = raw.decode(errors="replace")
+        hits = lines_with(text, words)
+        found["one line"][path], _ = best_passage(hits, words, 1)
+        found["one passage"][path], line = best_passage(hits, words, 12)
+        if len(mentioned) < 3:
+            passage = "\n".join(text.split("\n")[max(0, line - 20) : line + 15])
+            mentioned[path] = set(map(term_id, identifiers(passage)))
+    shared = found["shares names with a match"] = {}
+    for place, (seed, names) in enumerate(mentioned.items(), start=1):
+        holders: dict[int, list[str]] = {}
+        for path in (p for p in paths if p != seed and index.kinds[p] == "source"):
+            for name, *_ in index.facts[path].matches(names):
+                holders.setdefault(name, []).append(path)
+        for _, files in sorted(holders.items()):
+            for path in files:
+                shared[path] = shared.get(path, 0) + 1 / len(files) / place
     return {name: _scaled(name, scores) for name, scores in found.items()}

@@ -5,16 +5,23 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from plan_to_pr.context.index import Index
-from plan_to_pr.context.kinds import kind_of, subject_of
+from plan_to_pr.context.kinds import extension, kind_of, subject_of
 from plan_to_pr.context.ranking import Ranked
 from plan_to_pr.core.limits import MAX_FILE_BYTES
 from plan_to_pr.workspace.repository import Entry
 
 _README = re.compile(r"(?i)readme(\.\w+)?")
-_MANIFEST = re.compile(
-    r"pyproject\.toml|setup\.(py|cfg)|package\.json|go\.mod|Cargo\.toml|pom\.xml|Gemfile"
-    r"|build\.gradle(\.kts)?|composer\.json"
-)
+# By the ending of the code that they describe.
+_MANIFESTS = {
+    "pyproject.toml": ("py",),
+    "setup.py": ("py",),
+    "package.json": ("js", "jsx", "mjs", "cjs", "ts", "tsx"),
+    "go.mod": ("go",),
+    "Cargo.toml": ("rs",),
+    **dict.fromkeys(("pom.xml", "build.gradle", "build.gradle.kts"), ("java", "kt")),
+    "Gemfile": ("rb",),
+    "composer.json": ("php",),
+}
 _FIXTURES = re.compile(r"conftest\.py|(spec|test)_helper\.\w+|(setupTests|\w+\.setup)\.[jt]s")
 _ABOUT_THE_PROJECT = re.compile(r"(?i)(^|/)(\.\w+/|(contributing|code_of|agents|claude|authors))")
 _PAGES_ABOUT_CODE = re.compile(r"(?i)(^|/)(api|ref|reference)\b")
@@ -47,11 +54,12 @@ def for_plan(index: Index, ranked: Sequence[Ranked]) -> list[Pick]:
     picks = [Pick(path, "named in the request", _LIKELY_BYTES[0]) for path in named[:6]]
     sizes = _LIKELY_BYTES[min(len(named), 2) :]
     picks += [Pick(path, "likely to change", n) for path, n in zip(code, sizes, strict=False)]
-    likely, paths = [pick.path for pick in picks], [file.path for file in ranked]
-    picks += _test_and_fixtures(index, likely, paths)
+    likely = [pick.path for pick in picks]
+    picks += _test_and_fixtures(index, likely, ranked)
     picks += [Pick(path, "page to update", 2000) for path in _pages(index, likely, ranked)]
-    picks += [Pick(path, "overview", 1500) for path in _overview(index)]
-    related = [path for path in code if path not in likely][:_NEIGHBOURS]
+    picks += [Pick(path, "overview", 1500) for path in _overview(index, likely)]
+    matching = [f.path for f in others if f.reasons and index.kinds[f.path] == "source"]
+    related = [path for path in matching if path not in likely][:_NEIGHBOURS]
     picks += [Pick(path, "related", _OUTLINE_BYTES, as_outline=True) for path in related]
     changelogs = (p for p, kind in index.kinds.items() if kind == "changelog" and "/" not in p)
     return _once([*picks, *(Pick(path, "changelog", 500) for path in list(changelogs)[:1])])
@@ -79,11 +87,13 @@ def for_task(
     picks += [Pick(path, "suggested", 600 if _is_bulk(path) else 3500) for path in suggested]
     code = [path for path in written if kind_of(path) in ("source", "test", "example")]
     if code:
-        picks += _test_and_fixtures(index, [*code, *used], paths, [pick.path for pick in picks])
+        picks += _test_and_fixtures(index, [*code, *used], ranked, [pick.path for pick in picks])
     near = {other for path in code for other in index.imports(path)}
     near |= {other for path in code for other in index.importers.get(path, [])}
     new_in = {path.rpartition("/")[0] for path in code if path not in present}
     near |= {f.path for f in ranked if f.reasons and f.path.rpartition("/")[0] in new_in}
+    # Some languages import a folder.
+    near |= {path for path in index.kinds if path.rpartition("/")[0] in used}
     near -= {pick.path for pick in picks}
     best = [p for p in dict.fromkeys([*paths, *sorted(near)]) if p in near]
     best = [path for path in best if index.kinds[path] == "source"][:_NEIGHBOURS]
@@ -100,18 +110,15 @@ def _is_bulk(path: str) -> bool:
 
 
 def _test_and_fixtures(
-    index: Index, subjects: Sequence[str], ranked: Sequence[str], shown: Sequence[str] = ()
+    index: Index, subjects: Sequence[str], ranked: Sequence[Ranked], shown: Sequence[str] = ()
 ) -> Iterator[Pick]:
     def is_test(path: str) -> bool:
         return index.kinds.get(path) == "test" and not _FIXTURES.fullmatch(path.rpartition("/")[2])
 
     test = next(filter(is_test, shown), None)
     if test is None:
-        covering = [t for path in subjects[:2] for t in index.tests_of(path) if is_test(t)]
-        namesakes = [t for t in covering if subjects and subject_of(t) == subject_of(subjects[0])]
-        matching = [path for path in ranked if path in covering]
-        choices = (*namesakes, *matching, *covering, *ranked, *index.kinds)
-        if (test := next(filter(is_test, choices), None)) is None:
+        candidates = _tests_by_fit(index, subjects, ranked)
+        if (test := next(filter(is_test, [*candidates, *index.kinds]), None)) is None:
             return
         yield Pick(test, "test to follow", 3000)
     fixtures = [
@@ -122,6 +129,17 @@ def _test_and_fixtures(
     ]
     for path in sorted(fixtures, key=len)[-2:]:
         yield Pick(path, "test fixtures", 2500, as_outline=True)
+
+
+def _tests_by_fit(index: Index, subjects: Sequence[str], ranked: Sequence[Ranked]) -> list[str]:
+    """A test of the code in question wins, unless another matches the request far better."""
+    scores = {file.path: file.score for file in ranked if index.kinds[file.path] == "test"}
+    worst = min(scores.values(), default=0)
+    for place, path in enumerate(subjects[:2], start=1):
+        for test in index.tests_of(path):
+            bonus = _FAR_BEHIND if subject_of(test) == subject_of(path) else 1
+            scores[test] = scores.get(test, worst) + bonus / place**2
+    return sorted(scores, key=lambda test: -scores[test])
 
 
 def _pages(index: Index, likely: Sequence[str], ranked: Sequence[Ranked]) -> list[str]:
@@ -136,12 +154,11 @@ def _pages(index: Index, likely: Sequence[str], ranked: Sequence[Ranked]) -> lis
     return [*(page for page in pages[:1] if page in places), *reference[:1]]
 
 
-def _overview(index: Index) -> list[str]:
-    return [
-        path
-        for pattern in (_README, _MANIFEST)
-        for path in list(filter(pattern.fullmatch, index.kinds))[:1]
-    ]
+def _overview(index: Index, likely: Sequence[str]) -> list[str]:
+    endings = set(map(extension, likely))
+    manifests = [name for name in _MANIFESTS if name in index.kinds]
+    manifests.sort(key=lambda name: endings.isdisjoint(_MANIFESTS[name]))
+    return [*list(filter(_README.fullmatch, index.kinds))[:1], *manifests[:1]]
 
 
 def _once(picks: Iterable[Pick]) -> list[Pick]:

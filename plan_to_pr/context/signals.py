@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from plan_to_pr.context.index import Index
 from plan_to_pr.context.kinds import extension, subject_of
@@ -79,10 +79,12 @@ def text_signals(index: Index, query: Query, matches: Matches) -> dict[str, Scor
 def path_signals(index: Index, query: Query, matches: Matches) -> dict[str, Scores]:
     terms, words = set(matches.by_term), set(query.words)
 
+    starts = {word[:end] for word in words for end in range(3, len(word))} | words
+
     @cache
     def in_segment(segment: str) -> frozenset[str]:
-        pieces = parts(segment)
-        return frozenset(terms.intersection([*map(stem, pieces), joined(pieces)]))
+        stems, whole = _name_terms(segment)
+        return frozenset(terms.intersection([*stems, whole]))
 
     @cache
     def in_folder(folder: str) -> frozenset[str]:
@@ -91,11 +93,8 @@ def path_signals(index: Index, query: Query, matches: Matches) -> dict[str, Scor
     @cache
     def share_named(name: str) -> float:
         """A short form counts: `auth` is named by "authentication"."""
-        pieces = [stem(piece) for piece in parts(name)]
-        if joined(parts(name)) in terms:
-            return 1
-        named = (p in words or (len(p) > 2 and any(w.startswith(p) for w in words)) for p in pieces)
-        return sum(named) / max(1, len(pieces))
+        stems, whole = _name_terms(name)
+        return 1 if whole in terms else sum(map(starts.__contains__, stems)) / max(1, len(stems))
 
     names = {path: _own_name(path) for path in index.facts}
     hits = {
@@ -109,6 +108,12 @@ def path_signals(index: Index, query: Query, matches: Matches) -> dict[str, Scor
         found[signal] = {p: sum(map(rarity.__getitem__, ts)) for p, ts in by_path.items() if ts}
     found["whole name"] = {p: share**2 for p, n in names.items() if (share := share_named(n))}
     return found
+
+
+@lru_cache(maxsize=20_000)
+def _name_terms(name: str) -> tuple[list[str], str]:
+    pieces = parts(name)
+    return [stem(piece) for piece in pieces], joined(pieces)
 
 
 def _own_name(path: str) -> str:
@@ -149,6 +154,21 @@ def graph_signals(index: Index, first: Mapping[str, float]) -> dict[str, Scores]
     for path in ranked[:300]:
         if index.kinds[path] == "source" and subject_of(path) in subjects:
             found["its test or page matches"][path] = subjects[subject_of(path)]
+    return found
+
+
+def likeness_signals(
+    index: Index, first: Mapping[str, float], paths: list[str]
+) -> dict[str, Scores]:
+    """Files that sit, or are named, like the best matches often change with them."""
+    found: dict[str, Scores] = defaultdict(lambda: defaultdict(float))
+    sources = [path for path in paths if index.kinds[path] == "source"]
+    for seed, share in _seeds(index, first, [path for path in paths if path in first], "source"):
+        folder, name = seed.rpartition("/")[0], set(_name_terms(_own_name(seed))[0])
+        for path in (path for path in sources if path != seed):
+            other = set(_name_terms(_own_name(path))[0])
+            found["named like a match"][path] += share * len(name & other) / (len(name | other) or 1)
+            found["beside a match"][path] += share * (path.rpartition("/")[0] == folder)
     return found
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from plan_to_pr.context.kinds import extension
 
 if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+    from ast_grep_py import Relation, SgNode
 
 _LANGUAGES = {
     **dict.fromkeys(("py", "pyi"), "python"),
@@ -84,9 +84,9 @@ def parse(path: str, text: str) -> Syntax:
     found = Syntax([], [])
     _walk(root, language, found, 0)
     if language in ("javascript", "typescript", "tsx") and re.search(r"(require|import)\(", text):
-        for callee in root.find_all(regex="^(require|import)$", inside={"kind": "call_expression"}):
-            call = callee.parent()
-            found.imports.extend(_SCRIPT_IMPORT.findall(call.text()) if call else [])
+        callee: Relation = {"field": "function", "regex": "^(require|import)$"}
+        for call in root.find_all(kind="call_expression", has=callee):
+            found.imports.extend(_SCRIPT_IMPORT.findall(call.text()))
     return Syntax(found.definitions, list(dict.fromkeys(found.imports)))
 
 

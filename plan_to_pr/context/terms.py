@@ -32,6 +32,7 @@ def parts(text: str) -> list[str]:
     return [part.lower() for part in _PART.findall(text)]
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"

@@ -7,6 +7,7 @@ from typing import Literal
 from plan_to_pr.core.errors import NotApproved, PlanRejected, UsageError
 from plan_to_pr.core.files import write_atomically
 from plan_to_pr.core.records import Approval, Plan
+from plan_to_pr.gates.builtin.plan_first import approval_state
 from plan_to_pr.pipeline.destination import resolve_destination
 from plan_to_pr.pipeline.mending import mend
 from plan_to_pr.pipeline.open_plan import OpenPlan
@@ -42,10 +43,9 @@ def standing_of(project: Project, folder: PlanFolder, plan: Plan) -> Standing:
     except UsageError as error:
         return Standing("damaged", damage=error.message)
     if approval is None:
-        return Standing("missing")
-    if approval.plan != plan.id or approval.sha256 != _as_configured(project, plan).sha256():
-        return Standing("stale", approval)
-    return Standing(approval.decision, approval)
+        return Standing(approval_state(plan.id, "", None))
+    sha256 = _as_configured(project, plan).sha256()
+    return Standing(approval_state(plan.id, sha256, approval.model_dump()), approval)
 
 
 def require_approval(project: Project, folder: PlanFolder, plan: Plan) -> None:

@@ -15,7 +15,6 @@ _MARKED = [
 
 @dataclass(frozen=True)
 class Change:
-    sha: str
     subject: str
     paths: list[str]
 
@@ -51,14 +50,13 @@ def recent_changes(repo: Repository, commit: str, most: int) -> list[Change]:
     """Newest first. A first commit, or the edge of a shallow clone, has no paths."""
     found = repo.git.attempt(
         *("-c", "log.showRoot=false", "log", "-z", "--no-merges", "--no-renames", "--name-only"),
-        *(f"--max-count={most}", "--format=%x00%x00%H %s", "--end-of-options", commit, "--"),
+        *(f"--max-count={most}", "--format=%x00%x00>%s", "--end-of-options", commit, "--"),
     )
     changes = []
     for record in found.text.split("\0\0"):
         if record := record.strip("\0"):
             head, _, paths = record.partition("\0\n")
-            sha, _, subject = head.partition(" ")
-            changes.append(Change(sha, subject, paths.split("\0") if paths else []))
+            changes.append(Change(head[1:], paths.split("\0") if paths else []))
     return changes
 
 

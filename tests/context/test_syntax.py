@@ -111,6 +111,9 @@ def test_broken_or_deeply_nested_code_still_gives_what_it_can():
     [
         ("src/main/java/com/example/demo/App.java", "source"),
         ("shop/testing.py", "source"),
+        ("shop/test/client.py", "source"),
+        ("shop/test/test_client.py", "test"),
+        ("src/cart.bench.ts", "example"),
         ("shop/history.py", "source"),
         ("cart_test.go", "test"),
         ("web/Cart.spec.tsx", "test"),
