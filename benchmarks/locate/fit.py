@@ -29,7 +29,9 @@ class Fitter:
 
     def weights(self, without: str | None = None) -> dict[str, float]:
         """By Newton's method, from all projects but one."""
-        _, tables, offsets, shares = zip(*(c for c in self._contests if c[0] != without), strict=True)
+        _, tables, offsets, shares = zip(
+            *(c for c in self._contests if c[0] != without), strict=True
+        )
         table, fixed, share = np.concatenate(tables), np.concatenate(offsets), np.array(shares)
         sizes = np.array([len(rows) for rows in tables])
         starts = sizes.cumsum() - sizes

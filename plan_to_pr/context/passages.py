@@ -23,7 +23,9 @@ def lines_with(text: str, words: Mapping[str, float]) -> dict[int, set[str]]:
     return found
 
 
-def best_passage(hits: Mapping[int, set[str]], words: Mapping[str, float], lines: int) -> tuple[float, int]:
+def best_passage(
+    hits: Mapping[int, set[str]], words: Mapping[str, float], lines: int
+) -> tuple[float, int]:
     """The most weight of different words that a run of so many lines holds, and its last line."""
     seen: dict[str, int] = {}
     best = (0.0, 0)

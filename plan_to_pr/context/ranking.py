@@ -121,7 +121,9 @@ def evidence(index: Index, request: str) -> dict[str, Scores]:
     paths = list(dict.fromkeys([*paths, *neighbours, *largest[:20]]))
     found |= near | signals.standing_signals(index, paths)
     found |= signals.likeness_signals(index, first, paths)
-    found |= _passage_signals(index, closest, paths, {w: matches.rarity[w] for w in query.words[:30]})
+    found |= _passage_signals(
+        index, closest, paths, {w: matches.rarity[w] for w in query.words[:30]}
+    )
     asked = match.lastgroup if (match := _ASKS_FOR.match(request)) else None
     table = {path: {n: s[path] for n, s in found.items() if path in s} for path in paths}
     for path, values in table.items():
@@ -154,7 +156,7 @@ def _passage_signals(
 ) -> dict[str, Scores]:
     entries = map(index.repo.tree(index.tree).__getitem__, closest)
     found: dict[str, Scores] = {"one line": {}, "one passage": {}}
-    mentioned = {}
+    mentioned: dict[str, set[int]] = {}
     for path, raw in zip(closest, read_blobs(index.repo, entries), strict=True):
         text = raw.decode(errors="replace")
         hits = lines_with(text, words)

@@ -167,7 +167,9 @@ def likeness_signals(
         folder, name = seed.rpartition("/")[0], set(_name_terms(_own_name(seed))[0])
         for path in (path for path in sources if path != seed):
             other = set(_name_terms(_own_name(path))[0])
-            found["named like a match"][path] += share * len(name & other) / (len(name | other) or 1)
+            found["named like a match"][path] += (
+                share * len(name & other) / (len(name | other) or 1)
+            )
             found["beside a match"][path] += share * (path.rpartition("/")[0] == folder)
     return found
 

@@ -53,9 +53,6 @@ class Snapshot:
     def index(self) -> Index:
         return Index.build(self.repo, self.tree, self.paths(), self.history_of)
 
-    def read(self, path: str) -> Source:
-        return self.read_all([path])[path]
-
     def read_all(self, paths: Sequence[str]) -> dict[str, Source]:
         found, readable = {}, {}
         for path in paths:

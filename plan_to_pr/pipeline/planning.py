@@ -28,14 +28,19 @@ from plan_to_pr.state.ledger import Ledger
 from plan_to_pr.state.plan_branch import branch_prefix
 
 
-def make_plan(project: Project, request: str, base: str | None = None) -> PlanFolder:
+def make_plan(
+    project: Project, request: str, base: str | None = None, plan_id: str | None = None
+) -> PlanFolder:
     """The same request, after a run that did not end well, goes on in the same folder."""
     request, base = accept_text(request, "request"), project.base_branch(base)
     destination = resolve_destination(project)
     commit = project.base_commit(base, destination.push)
     project.repo.identity()
     content = digest(["plan", request, base])[:16]
-    folder = project.plans.unfinished(content) or project.plans.new_folder(request)
+    if plan_id:
+        folder = PlanFolder(project.plans.path / plan_id)
+    else:
+        folder = project.plans.unfinished(content) or project.plans.new_folder(request)
     with project.plans.locked(folder.id):
         ledger = Ledger(folder)
         planner = _Planner(project, ledger, Prompter(project, ledger), commit)
