@@ -41,6 +41,7 @@ def make_plan(
         folder = PlanFolder(project.plans.path / plan_id)
     else:
         folder = project.plans.unfinished(content) or project.plans.new_folder(request)
+    project.oversight.name_plan(folder.id)
     with project.plans.locked(folder.id):
         ledger = Ledger(folder)
         planner = _Planner(project, ledger, Prompter(project, ledger), commit)

@@ -13,7 +13,9 @@ class Prompter:
     """Making one writes nothing, and refuses a missing key or a broken prompt."""
 
     def __init__(self, project: Project, ledger: Ledger) -> None:
-        self.caller = Caller(project.models(), project.config, ledger, project.progress)
+        self.caller = Caller(
+            project.models(), project.config, ledger, project.progress, project.oversight
+        )
         self._prompts = Prompts(project.repo.root)
         self._common = {
             "schema_enforced": self.caller.enforces_schema,
