@@ -1,16 +1,79 @@
-"""[checks]: the repository's own commands."""
+"""[checks]: the repository's own commands, and what they may reach."""
 
-from pydantic import Field
+import re
+import shlex
+from typing import Annotated, Any, Literal
 
-from plan_to_pr.core.config_types import Number, RepoPaths, Section
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_validator
+
+from plan_to_pr.core.config_types import Number, RepoPaths, Section, Whole, Words, lowered
+from plan_to_pr.core.paths import path_problem, tidy_path
+
+# The variables in which our models, boards, forges and control plane keep their keys.
+_OUR_KEYS = re.compile(
+    r"(?i)PLAN_TO_PR_.*|(?:GEMINI|GOOGLE|OPENAI|GITHUB|GH|GITLAB|GITEA|FORGEJO|TRELLO|CLICKUP"
+    r"|AZURE_DEVOPS)_(?:\w+_)?(?:KEY|TOKEN|SECRET|PAT)|SYSTEM_ACCESSTOKEN|CI_JOB_TOKEN"
+)
+
+
+def is_our_key(variable: str) -> bool:
+    return _OUR_KEYS.fullmatch(variable) is not None
+
+
+def _inside_the_repository(path: str) -> str:
+    path = tidy_path(path).rstrip("/")
+    if problem := path_problem(path):
+        raise ValueError(f"{path} {problem}")
+    return path
+
+
+RepoPath = Annotated[str, AfterValidator(_inside_the_repository)]
+
+
+class SubProject(BaseModel, extra="forbid", frozen=True):
+    """One [[checks.projects]] table. Its commands run in its folder."""
+
+    path: RepoPath
+    setup: str | None = None
+    test: str | None = None
+    lint: str | None = None
+    lock: str | None = None
 
 
 class ChecksConfig(Section):
-    """None means detect it; an empty string means there is none."""
+    """For a command, None means detect it, and an empty string that there is none."""
 
     setup: str | None = None
     test: str | None = None
     lint: str | None = None
     lock: str | None = None
+    projects: list[SubProject] = Field(default_factory=list)
     copy_ignored: RepoPaths = Field(default_factory=list)
     timeout_seconds: Number = Field(default=900, gt=0)
+    env: Words = Field(default_factory=list)
+    network: bool = False
+    parallel: bool = False
+    sandbox: Annotated[Literal["auto", "bubblewrap", "off"], BeforeValidator(lowered)] = "auto"
+    wrapper: list[str] = Field(default_factory=list)
+    coverage_report: RepoPath | None = None
+    max_review_lines: Whole = Field(default=400, gt=0)
+
+    @field_validator("wrapper", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        return shlex.split(value) if isinstance(value, str) else value
+
+    @field_validator("projects", mode="before")
+    @classmethod
+    def _empty_is_none(cls, value: Any) -> Any:
+        return value or []
+
+    @field_validator("env")
+    @classmethod
+    def _names_only(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if not re.fullmatch(r"[A-Za-z_]\w*", name):
+                raise ValueError("takes names only; put the values in the environment or .env")
+            if is_our_key(name):
+                raise ValueError(f"cannot pass {name}: model-written code never gets our keys")
+        return names

@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
@@ -15,6 +15,7 @@ from typing import IO, Literal
 from plan_to_pr.core.errors import Interrupted
 
 _interrupted = threading.Event()
+_cleaning = threading.local()
 _running_groups: set[int] = set()
 _attached: set[subprocess.Popen[bytes]] = set()
 
@@ -36,8 +37,18 @@ def interrupt_everything() -> None:
         process.terminate()
 
 
+@contextmanager
+def cleaning_up() -> Iterator[None]:
+    """Lets this thread run programs after an interrupt, to give back what it holds."""
+    _cleaning.active = True
+    try:
+        yield
+    finally:
+        _cleaning.active = False
+
+
 def pause(seconds: float = 0) -> None:
-    if _interrupted.wait(seconds):
+    if _interrupted.wait(seconds) and not getattr(_cleaning, "active", False):
         raise Interrupted
 
 

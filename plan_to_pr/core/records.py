@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, BaseModel, Field
 
 from plan_to_pr.core.plan import Discovery, PlanContent, Task, Ticket
+from plan_to_pr.core.review import Review
 from plan_to_pr.core.spend import Spend
 from plan_to_pr.core.text import digest
 
@@ -141,9 +142,47 @@ class TaskRecord(BaseModel):
     by_person: bool = False
     files: list[str] = []
     checked_tree: str | None = None
+    # The tree of the commit that a repair of the whole ticket replaced.
+    amended_tree: str | None = None
     verdicts: list[Verdict] = []
     claimed_tests: dict[int, list[str]] = {}
     dropped: list[str] = []
+
+
+class Proof(BaseModel):
+    """Of one acceptance criterion."""
+
+    tests: list[str] = []
+    # Empty when it is proven.
+    why_not: str = ""
+
+
+class Size(BaseModel):
+    """Lines added and removed."""
+
+    source: int
+    test: int
+    doc: int
+    generated: int
+    limit: int
+
+    @property
+    def to_review(self) -> int:
+        return self.source + self.test + self.doc
+
+
+class Evidence(BaseModel):
+    """What the ticket's gates found on one commit."""
+
+    head: str
+    tree: str
+    criteria: list[str]
+    verdicts: list[Verdict]
+    proofs: list[Proof] = []
+    size: Size | None = None
+    sandbox: str = ""
+    # For each commit that no task's gates have seen, such as a person's.
+    commits: dict[str, list[Verdict]] = {}
 
 
 class TicketRecord(BaseModel):
@@ -155,10 +194,12 @@ class TicketRecord(BaseModel):
     discovered_for: str | None = None
     discovery: Discovery = Discovery()
     tasks: dict[str, TaskRecord] = {}
+    evidence: Evidence | None = None
     failure: Failure | None = None
     pull: Published | None = None
     spend: Spend = Spend()
     strikes: Strikes | None = None
+    review: Review = Field(default_factory=Review)
 
     def task(self, task_id: str) -> TaskRecord:
         return self.tasks.get(task_id) or TaskRecord()
@@ -171,6 +212,11 @@ class TicketRecord(BaseModel):
     @property
     def has_commits(self) -> bool:
         return self.head not in (None, self.base_commit)
+
+    @property
+    def has_verdicts(self) -> bool:
+        """For every commit on the branch: evidence is recorded only once they all have some."""
+        return self.evidence is not None and self.evidence.head == self.head
 
 
 class Conflict(BaseModel):
@@ -209,11 +255,13 @@ class Execution(BaseModel):
         if record is None:
             return "to do"
         if record.merged:
-            return "done"
+            return "done" if record.has_verdicts else "in review"
         if self.unfinished(ticket):
             return "failed" if record.failure else "in progress"
         if not record.has_commits:
             return "done"
+        if record.failure:
+            return "failed"
         return "in review" if record.pull else "in progress"
 
 

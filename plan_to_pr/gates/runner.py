@@ -1,172 +1,194 @@
-"""Run the repository's own checks on a change: lock file, commit hooks, lint and tests."""
+"""Take a task's or a ticket's change through the gates, the cheap ones first."""
 
-import os
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
-from plan_to_pr.core.gates_config import GateName, GatesConfig
-from plan_to_pr.core.paths import LOCK_FILES, MANIFESTS, file_name
-from plan_to_pr.core.records import Verdict
-from plan_to_pr.core.text import decode_saved
-from plan_to_pr.workspace.detect import Commands
-from plan_to_pr.workspace.shell import Outcome, Shell
+from plan_to_pr.core.paths import LOCK_FILES, file_name
+from plan_to_pr.core.process import Finished
+from plan_to_pr.core.records import Proof, Verdict
+from plan_to_pr.core.secrets import redact
+from plan_to_pr.gates.builtin import coverage, proof
+from plan_to_pr.gates.builtin.commands import Ran, decide, listing
+from plan_to_pr.gates.change import Change, Intent
+from plan_to_pr.gates.checked import Blocker as Blocker
+from plan_to_pr.gates.checked import Checked
+from plan_to_pr.gates.claims import try_claims
+from plan_to_pr.gates.coverage_report import changed_lines
+from plan_to_pr.gates.findings import Finding
+from plan_to_pr.gates.hooks import run_hooks
+from plan_to_pr.gates.keeper import Gatekeeper, Ruling
+from plan_to_pr.gates.kinds import language_of
+from plan_to_pr.gates.manifests import changes_dependencies
+from plan_to_pr.gates.results import complaints
+from plan_to_pr.gates.size import kind_of
+from plan_to_pr.gates.suite import OTHER_STEP, Baseline, Suite
+from plan_to_pr.workspace.shell import Outcome
 from plan_to_pr.workspace.worktree import Worktree
-
-_RUN_HOOK = '"$0" "$@"'
-
-
-@dataclass(frozen=True)
-class Blocker:
-    gate: str
-    summary: str
-    log: str
-    # Empty when a change to the code might mend it, so that a repair is worth a call.
-    next_step: str = ""
-
-
-@dataclass
-class Checked:
-    """The tree and message may differ from those given: hooks and lock tools rewrite them."""
-
-    parent: str
-    tree: str
-    message: str
-    verdicts: list[Verdict] = field(default_factory=list)
-    blocker: Blocker | None = None
 
 
 @dataclass(frozen=True)
 class GateRunner:
+    """Each check stops at the first blocker, and leaves the worktree holding just its tree."""
+
     worktree: Worktree
-    shell: Shell
-    commands: Commands
-    config: GatesConfig
-    announce: Callable[[str], None]
+    # The root's comes first.
+    suites: Sequence[Suite]
+    keeper: Gatekeeper
+    baseline: Callable[[Suite], Baseline]
 
-    def check_change(self, parent: str, tree: str, message: str) -> Checked:
-        """Stops at the first blocker, and leaves the worktree holding just the resulting tree."""
-        checked = Checked(parent, tree, message)
-        return self._run(checked, self._lock, self._hooks, self._lint, self._test)
+    def announce(self, activity: str) -> None:
+        self.suites[0].announce(activity)
 
-    def check_commit(self, commit: str, tree: str) -> Checked:
-        """For a person's commit, which has been through their hooks and is not to be changed."""
-        return self._run(Checked(commit, tree, ""), self._lint, self._test)
+    def announce_with(self, announce: Callable[[str], None]) -> None:
+        for suite in self.suites:
+            suite.announce = announce
 
-    def _run(self, checked: Checked, *gates: Callable[[Checked], None]) -> Checked:
-        for gate in gates:
-            gate(checked)
-            if checked.blocker:
-                break
-        return checked
+    def check_change(self, checked: Checked, intent: Intent, whole: bool) -> None:
+        """A task's uncommitted work. Unless `whole`, only the tests that it affects run."""
+        repo, given = self.worktree.repo, checked.tree
+        change = Change.between(repo, checked.parent, given, intent)
+        checked.take(self.judge("task", change, checked))
+        if not checked.blocker:
+            self._lock(checked, change)
+        if not checked.blocker:
+            run_hooks(self.suites[0], self.keeper, checked)
+        if not checked.blocker and checked.tree != given:
+            change = Change.between(repo, checked.parent, checked.tree, intent)
+            checked.take(self.judge("task", change, checked))
+        self._commands(checked, change, [] if whole else list(change.paths))
 
-    def _lint(self, checked: Checked) -> None:
-        self._command("lint", self.commands.lint, checked)
+    def check_commit(self, checked: Checked, change: Change) -> None:
+        """For a person's work, which has been through their hooks and is not to be changed."""
+        checked.take(self.judge("task", change, checked))
+        self._commands(checked, change, [])
 
-    def _test(self, checked: Checked) -> None:
-        self._command("test", self.commands.test, checked)
-
-    def _command(self, gate: Literal["lint", "test"], command: str, checked: Checked) -> None:
-        if self._is_off(gate, checked):
-            return
-        if not command:
-            checked.verdicts.append(_unchecked(gate, f"checks.{gate} is not set"))
-            return
-        self.announce(f"running {command}")
-        outcome = self.shell.run(command)
-        self.worktree.reset(checked.parent, checked.tree)
-        self._judge(gate, command, outcome, checked, self.config.posture_of(gate) == "block")
-
-    def _lock(self, checked: Checked) -> None:
-        repo = self.worktree.repo
-        changed = repo.changed_paths(checked.parent, checked.tree)
-        if not any(file_name(path) in MANIFESTS for path in changed):
-            return
-        if self.commands.lock:
-            self.announce(f"running {self.commands.lock}")
-            outcome = self.shell.run(self.commands.lock)
-            self._adopt(checked, [p for p in self.worktree.touched() if file_name(p) in LOCK_FILES])
-            self._judge("lock", self.commands.lock, outcome, checked)
-        elif any(file_name(path) in LOCK_FILES for path in repo.tree(checked.tree)):
-            checked.verdicts.append(
-                _unchecked("lock", "a manifest changed; checks.lock is not set")
-            )
-        if self.commands.setup and not checked.blocker:
-            self.announce(f"running {self.commands.setup}")
-            outcome = self.shell.run(self.commands.setup)
-            self.worktree.keep_untracked()
-            self.worktree.reset(checked.parent, checked.tree)
-            self._judge("setup", self.commands.setup, outcome, checked)
-
-    def _hooks(self, checked: Checked) -> None:
-        folder = self.worktree.repo.hooks_folder()
-        names = ("pre-commit", "prepare-commit-msg", "commit-msg")
-        hooks = [folder / name for name in names if os.access(folder / name, os.X_OK)]
-        if not hooks or self._is_off("hooks", checked):
-            return
-        blocking = self.config.posture_of("hooks") == "block"
-        for hook in hooks:
-            self.announce(f"running the {hook.name} hook")
-            if hook.name == "pre-commit":
-                outcome, advice = self._pre_commit(hook, checked), ""
-            else:
-                outcome = self._message_hook(hook, checked)
-                advice = 'Set commit_subject to a form that it takes, such as "feat: {title}".'
-            self._judge("hooks", hook.name, outcome, checked, blocking, advice)
-            if checked.blocker:
-                return
-
-    def _pre_commit(self, hook: Path, checked: Checked) -> Outcome:
-        changed = self.worktree.repo.changed_paths(checked.parent, checked.tree)
-        for _ in range(2):
-            before = checked.tree
-            outcome = self.shell.run(_RUN_HOOK, str(hook))
-            self._adopt(checked, changed)
-            # A formatter fails the first time by rewriting files. That needs no model.
-            if outcome.passed or checked.tree == before:
-                break
-        return outcome
-
-    def _message_hook(self, hook: Path, checked: Checked) -> Outcome:
-        file = self.worktree.git_dir / "COMMIT_EDITMSG"
-        file.write_text(checked.message, encoding="utf-8")
-        source = ("message",) if hook.name == "prepare-commit-msg" else ()
-        outcome = self.shell.run(_RUN_HOOK, str(hook), str(file), *source)
-        if outcome.passed:
-            checked.message = decode_saved(file.read_bytes())
-        return outcome
-
-    def _adopt(self, checked: Checked, paths: list[str]) -> None:
-        checked.tree = self.worktree.snapshot(checked.tree, paths)
-        self.worktree.reset(checked.parent, checked.tree)
-
-    def _is_off(self, gate: GateName, checked: Checked) -> bool:
-        off = self.config.posture_of(gate) == "off"
-        if off:
-            checked.verdicts.append(_unchecked(gate, "turned off in gates.posture"))
-        return off
-
-    @staticmethod
-    def _judge(
-        gate: str,
-        command: str,
-        outcome: Outcome,
-        checked: Checked,
-        blocking: bool = True,
-        next_step: str = "",
+    def check_ticket(
+        self, checked: Checked, change: Change, criteria: int, claims: Mapping[int, Sequence[str]]
     ) -> None:
-        if outcome.passed:
-            checked.verdicts.append(Verdict(gate=gate, result="pass", detail=command))
-            return
-        result: Literal["broken", "fail"] = "broken" if outcome.cannot_run else "fail"
-        checked.verdicts.append(Verdict(gate=gate, result=result, detail=command))
-        if outcome.cannot_run:
-            next_step = "Install what it needs, or correct [checks] in the config."
-        if blocking:
-            verb = "could not run" if outcome.cannot_run else "failed"
-            checked.blocker = Blocker(gate, f"{gate} (`{command}`) {verb}", outcome.log, next_step)
+        checked.take(self.judge("ticket", change, checked))
+        self._commands(checked, change, [])
+        if not checked.blocker:
+            checked.take([self._coverage(change), self._proof(checked, change, criteria, claims)])
+
+    def judge(self, stage: str, change: Change, checked: Checked) -> list[Ruling]:
+        """The gates that read a change, the repository's own among them."""
+
+        def launch(argv: Sequence[str], stdin: bytes, timeout: float) -> Finished:
+            finished = self.suites[0].shell.launch(argv, stdin, timeout)
+            self.worktree.reset(checked.parent, checked.tree)
+            return finished
+
+        return self.keeper.judge(stage, change, launch)
+
+    def _commands(self, checked: Checked, change: Change, only: list[str]) -> None:
+        for gate in ("lint", "test"):
+            if self.keeper.posture(gate) == "off" and not checked.blocker:
+                checked.take([self.keeper.rule(gate, [])])
+                continue
+            for suite in self._suites_for(change, gate):
+                if not checked.blocker and not suite.commands.listed().get(gate):
+                    checked.verdicts.append(self.keeper.rule(gate, decide(Ran(""))).verdict)
+                elif not checked.blocker and self._set_up(suite, checked):
+                    self._lint(suite, checked) if gate == "lint" else self._test(
+                        suite, checked, only
+                    )
+
+    def _suites_for(self, change: Change, gate: str) -> list[Suite]:
+        """The root's, unless it has no such command and sub-projects cover the whole change."""
+        root, *others = self.suites
+        able = (suite for suite in others if gate in suite.commands.listed())
+        touched = [suite for suite in able if any(map(suite.holds, change.paths))]
+        covered = touched and all(any(s.holds(path) for s in touched) for path in change.paths)
+        return touched if covered and gate not in root.commands.listed() else [root, *touched]
+
+    def _lint(self, suite: Suite, checked: Checked) -> None:
+        old, outcome = self.baseline(suite).lint, suite.lint(checked.parent, checked.tree)
+        found = lint_failures(outcome) if old else set()
+        command, silent = suite.label(suite.commands.lint), not outcome.output.strip()
+        ran = Ran(command, outcome.passed, outcome.cannot_run, found, old, partial=silent)
+        checked.take_command(self.keeper.rule("lint", decide(ran)), command, _log(outcome, ran))
+
+    def _test(self, suite: Suite, checked: Checked, only: list[str]) -> None:
+        old = self.baseline(suite).test
+        run = suite.test(checked.parent, checked.tree, only, old)
+        command, outcome = suite.label(run.command), run.outcome
+        partial = run.results.stopped_early or OTHER_STEP in run.failures
+        ran = Ran(
+            command, outcome.passed, outcome.cannot_run, run.failures, old, run.flaky, partial
+        )
+        findings = list(decide(ran))
+        if run.results.none_ran and not outcome.cut_short:
+            findings = [Finding(f"`{command}` ran no tests", result="uncertain")]
+        checked.take_command(self.keeper.rule("test", findings), command, _log(outcome, ran))
+
+    def _lock(self, checked: Checked, change: Change) -> None:
+        # A repair may have taken back the dependency that an earlier try locked.
+        if stale := [path for path in change.paths if file_name(path) in LOCK_FILES]:
+            checked.tree = self.worktree.mixed(checked.tree, checked.parent, stale)
+            self.worktree.reset(checked.parent, checked.tree)
+        manifests = [path for path in change.paths if changes_dependencies(change, path)]
+        owners = {max(n for n, s in enumerate(self.suites) if s.holds(path)) for path in manifests}
+        for suite in (self.suites[number] for number in sorted(owners)):
+            if suite.commands.lock and not checked.blocker:
+                outcome = suite.run(suite.commands.lock, installs=True)
+                locks = [path for path in self.worktree.touched() if file_name(path) in LOCK_FILES]
+                checked.tree = self.worktree.snapshot(checked.tree, [*locks, *manifests])
+                self.worktree.reset(checked.parent, checked.tree)
+                self._installed(suite.label(suite.commands.lock), outcome, checked)
+            elif any(file_name(path) in LOCK_FILES for path in change.after.paths):
+                why = "dependencies changed; checks.lock is not set"
+                checked.verdicts.append(Verdict(gate="lock", result="uncertain", detail=why))
+            suite.is_set_up = False
+            if not checked.blocker:
+                self._set_up(suite, checked)
+
+    def _set_up(self, suite: Suite, checked: Checked) -> bool:
+        if outcome := suite.set_up():
+            self.worktree.reset(checked.parent, checked.tree)
+            if not outcome.passed:
+                self._installed(suite.label(suite.commands.setup), outcome, checked)
+        return checked.blocker is None
+
+    def _installed(self, command: str, outcome: Outcome, checked: Checked) -> None:
+        (found,) = decide(Ran(command, outcome.passed, outcome.cannot_run))
+        verdict = Verdict(gate="lock", result=found.result, detail=found.message)
+        checked.take_command(Ruling(verdict, not outcome.passed), command, outcome.log)
+
+    def _coverage(self, change: Change) -> Ruling:
+        runs = (suite.whole_run(change.head) for suite in self.suites)
+        reports = [run.missed for run in runs if run and run.missed is not None]
+        missed = {path: lines for report in reports for path, lines in report.items()}
+        code = [path for path in change.written if language_of(path) or path in missed]
+        sources = [path for path in code if reports and kind_of(change, path) == "source"]
+        changed = {path: changed_lines(change, path) for path in sources}
+        return self.keeper.rule("coverage", coverage.decide(changed, missed if reports else None))
+
+    def _proof(
+        self, checked: Checked, change: Change, criteria: int, claims: Mapping[int, Sequence[str]]
+    ) -> Ruling:
+        numbers, trials = range(1, criteria + 1), []
+        claims = {number: claims[number] for number in numbers if number in claims}
+        is_off = self.keeper.posture("proof") == "off"
+        if not is_off:
+            trials = try_claims(self.suites, change, checked.parent, claims)
+        for number in numbers:
+            finding = proof.why_unproven(number, trials)
+            why = finding.message.partition(": ")[2] if finding else ""
+            tests = list(claims.get(number, ()))
+            checked.proofs.append(Proof(tests=tests, why_not="the gate is off" if is_off else why))
+        return self.keeper.rule("proof", proof.decide(criteria, trials))
 
 
-def _unchecked(gate: str, why: str) -> Verdict:
-    return Verdict(gate=gate, result="uncertain", detail=why)
+def lint_failures(outcome: Outcome) -> set[str]:
+    if outcome.passed or outcome.cut_short:
+        return set()
+    return complaints(outcome.output) or {outcome.ending}
+
+
+def _log(outcome: Outcome, ran: Ran) -> str:
+    if outcome.passed:
+        return ""
+    new = set(ran.failures) - set(ran.base_failures)
+    return outcome.log + (
+        f"\n[new since the base: {redact(listing(new))}]" if ran.base_failures and new else ""
+    )

@@ -10,12 +10,14 @@ from plan_to_pr.core.errors import PlanToPrError, UsageError, WorkFailed
 from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.text import count
 from plan_to_pr.pipeline.approval import require_approval
+from plan_to_pr.pipeline.check_facts import warn_of_gaps
+from plan_to_pr.pipeline.checking import Checking
 from plan_to_pr.pipeline.delivery import Delivery
 from plan_to_pr.pipeline.merge_check import check_merges
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.prompter import Prompter
 from plan_to_pr.pipeline.scheduler import run_tickets, stops_the_run
-from plan_to_pr.pipeline.ticket_branch import branch_name
+from plan_to_pr.pipeline.ticket_branch import planned_branch
 from plan_to_pr.pipeline.ticket_run import TicketRunner
 from plan_to_pr.pipeline.ticketing import TicketDesk
 from plan_to_pr.pipeline.user_text import accept_text
@@ -38,15 +40,17 @@ def execute(opened: OpenPlan, options: ExecuteOptions) -> None:
     base = opened.meet_base()
     tickets, accepted = _selected(opened, options.tickets), _accepted_task(opened, options)
     prompter = cache(partial(Prompter, project, opened.ledger))
-    commands = resolve_commands(project.config.checks, project.repo, base)
+    checking = Checking.open(opened, base)
     if any(task.id != accepted for ticket in tickets for task in execution.unfinished(ticket)):
         prompter()
         project.warn_of_unused_work(opened.plan.base)
-        if not commands.test:
-            project.progress.warn(
-                "No test command is set or detected, so the code goes untested. Set checks.test."
-            )
+        warn_of_gaps(project, checking.baselines.projects)
     desk, delivery = TicketDesk(opened), Delivery(opened)
+    for ticket in opened.plan.tickets:
+        if ticket in tickets and execution.unfinished(ticket):
+            checking.require_usable_base(ticket)
+        elif ticket.id in execution.tickets and execution.tickets[ticket.id].merged:
+            checking.record_verdicts(ticket)
     if options.hint is not None:
         _give_hint(opened, tickets, accept_text(options.hint, "hint"))
     with opened.ledger.change():
@@ -57,7 +61,7 @@ def execute(opened: OpenPlan, options: ExecuteOptions) -> None:
         calls = sum(map(execution.expected_calls, [ticket, *running]))
         return calls <= project.config.budget.max_calls - execution.spend.calls
 
-    runner = TicketRunner(opened, desk, delivery, prompter, commands, base, accepted)
+    runner = TicketRunner(opened, desk, delivery, prompter, checking, accepted)
     ended = run_tickets(tickets, runner.run, options.jobs, fits_budget)
     errors = {name: error for name, error in ended.items() if error}
     for name, error in errors.items():
@@ -96,7 +100,7 @@ def _ticket_steps(
     plan, execution = opened.plan, opened.execution
     record, left = execution.tickets.get(ticket.id), execution.unfinished(ticket)
     if not (record and record.head):
-        name = record.branch if record else branch_name(plan, ticket)
+        name = record.branch if record else planned_branch(opened, ticket)
         yield f"create {name} from {ticket.depends_on or plan.base}"
     checking = f"run `{test}`" if test else "run no tests"
     to_write = [task for task in left if task.id != accepted]
@@ -123,7 +127,7 @@ def _selected(opened: OpenPlan, names: Sequence[str]) -> list[Ticket]:
     chosen = [ticket for name, ticket in by_name.items() if name in wanted]
     for ticket in chosen:
         parent = plan.ticket(ticket.depends_on) if ticket.depends_on else None
-        if parent and parent not in chosen and execution.unfinished(parent):
+        if parent and parent not in chosen and _is_unready(opened, parent):
             raise UsageError(
                 f"{ticket.id} builds on {parent.id}, which is not finished.",
                 f"Add --ticket {parent.id}, or leave --ticket out.",
@@ -131,6 +135,11 @@ def _selected(opened: OpenPlan, names: Sequence[str]) -> list[Ticket]:
     merged = {name for name, record in execution.tickets.items() if record.merged}
     open_tickets = [ticket for ticket in chosen if ticket.id not in merged]
     return sorted(open_tickets, key=lambda ticket: ticket.id not in execution.tickets)
+
+
+def _is_unready(opened: OpenPlan, ticket: Ticket) -> bool:
+    execution = opened.execution
+    return bool(execution.unfinished(ticket)) or execution.state_of(ticket) == "failed"
 
 
 def _named(lists: Sequence[str]) -> set[str]:

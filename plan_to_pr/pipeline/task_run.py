@@ -1,7 +1,8 @@
 """One task: generate, apply, run the gates, repair, commit."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 
 from plan_to_pr.context.snapshot import Sibling
 from plan_to_pr.core.errors import UnusableReply, UsageError, WorkFailed
@@ -9,7 +10,9 @@ from plan_to_pr.core.plan import Task, Ticket
 from plan_to_pr.core.records import Failure, NoChange, TaskRecord, TicketRecord
 from plan_to_pr.core.secrets import redact
 from plan_to_pr.core.text import count, one_line, shorten
-from plan_to_pr.gates.runner import Blocker, Checked, GateRunner
+from plan_to_pr.gates.change import Change, Intent
+from plan_to_pr.gates.checked import Blocker, Checked
+from plan_to_pr.gates.runner import GateRunner
 from plan_to_pr.pipeline.approval import require_approval
 from plan_to_pr.pipeline.coding import Coder
 from plan_to_pr.pipeline.commit_message import commit_message, with_trailers
@@ -19,6 +22,7 @@ from plan_to_pr.pipeline.prompter import Prompter
 from plan_to_pr.pipeline.reconcile import TASK_TRAILER
 from plan_to_pr.pipeline.workbench import CheckFailed
 from plan_to_pr.workspace.branches import move_branch
+from plan_to_pr.workspace.detect import Commands
 
 _MOST_REPAIRS = 2
 _LONGEST_DIFF = 40_000
@@ -26,6 +30,9 @@ _LONGEST_DIFF = 40_000
 
 class _StillFailing(CheckFailed):
     """The replies are at fault, so the next run asks afresh."""
+
+    def __init__(self, blocker: Blocker, ending: str) -> None:
+        super().__init__(f"{blocker.summary} {ending}", "", blocker.log)
 
 
 @dataclass(frozen=True)
@@ -40,31 +47,65 @@ class TaskRun:
     def _record(self) -> TicketRecord:
         return self.opened.execution.tickets[self.ticket.id]
 
+    @property
+    def _commands(self) -> Commands:
+        """Those of the innermost project that holds all of the task's files."""
+        suites = [s for s in self.gates.suites if all(map(s.holds, self.task.written))]
+        return suites[-1 if self.task.written else 0].commands
+
     def generate(self, prompter: Prompter, siblings: Mapping[str, Sibling]) -> None:
         """A `WorkFailed` is recorded before it is raised."""
-        project, worktree = self.opened.project, self.gates.worktree
-        worktree.reset(self.parent)
-        draft = Draft(
-            self.task,
-            worktree,
-            self.parent,
-            self._record.base_commit,
-            project.config.gates.posture_of("lost-code"),
-            project.repo.tree_id(self.parent),
-        )
-        coder = Coder(self.opened, prompter, self.ticket, draft, siblings, self.gates.commands)
+        self.gates.worktree.reset(self.parent)
+        draft = self._draft(self.parent)
+        coder = Coder(self.opened, prompter, self.ticket, draft, siblings, self._commands)
+        # The ticket needs the whole suite anyway, so its last task's run serves for both.
+        is_last = self.opened.execution.unfinished(self.ticket) == [self.task]
         try:
             self._require_approval()
             self.gates.announce("writing code")
             if (reason := coder.write()) is not None:
                 self._record_no_change(reason)
                 return
-            checked = self._check_and_repair(coder, draft)
+            check = partial(self._check, draft, is_last)
+            checked = self._repair(coder, check(), check)
         except WorkFailed as error:
             self._record_failure(error, draft.tree)
             raise
-        checked.verdicts.insert(0, draft.lost_code_verdict())
         self._commit(checked, TaskRecord(claimed_tests=draft.claimed_tests, dropped=draft.dropped))
+
+    def amend(
+        self,
+        prompter: Prompter,
+        siblings: Mapping[str, Sibling],
+        failed: Checked,
+        check_ticket: Callable[[str, str, Mapping[int, list[str]]], Checked],
+    ) -> Checked:
+        """Repair what the ticket's gates found, in this task's commit. Gives their new verdicts."""
+        done, head = self._record.task(self.task.id), failed.parent
+        self.gates.worktree.reset(self.parent, failed.tree)
+        draft = self._draft(head)
+        draft.dropped = list(done.dropped)
+        draft.wanted = self.opened.project.repo.changed_paths(self._record.base_commit, head)
+        coder = Coder(self.opened, prompter, self.ticket, draft, siblings, self._commands, "ticket")
+        checked = failed
+
+        def check_again() -> Checked:
+            nonlocal checked
+            checked = self._check(draft, whole=True)
+            if checked.blocker:
+                return checked
+            return check_ticket(self.parent, checked.tree, draft.claimed_tests)
+
+        try:
+            whole = self._repair(coder, failed, check_again)
+        except WorkFailed as error:
+            self._record_failure(error, draft.tree)
+            raise
+        claims = done.claimed_tests | draft.claimed_tests
+        amended = TaskRecord(commit=head, amended_tree=failed.tree, claimed_tests=claims)
+        amended.dropped = draft.dropped
+        self._commit(checked, amended)
+        return whole
 
     def accept(self) -> None:
         """Take the commits that a person has put on the branch as this task."""
@@ -76,7 +117,10 @@ class TaskRun:
                 f"Run `git switch {record.branch}`, commit your change, switch away, "
                 "and run the same command again.",
             )
-        checked = self.gates.check_commit(self.parent, commits[-1].tree)
+        ours = [commit.sha for commit in commits if TASK_TRAILER in commit.trailers]
+        since, checked = [record.base_commit, *ours][-1], Checked(self.parent, commits[-1].tree)
+        intent = replace(Intent.of(self.opened.plan, self.ticket, self.task), planned=None)
+        self.gates.check_commit(checked, Change.between(repo, since, checked.tree, intent))
         if blocker := checked.blocker:
             error = CheckFailed(
                 f"On your commit, {blocker.summary}.",
@@ -87,50 +131,47 @@ class TaskRun:
             raise error
         # A marker commit, since adding a trailer to theirs would rewrite it.
         checked.message = self._message(f"Written by a person, up to {self.parent[:12]}.")
-        ours = [commit.sha for commit in commits if TASK_TRAILER in commit.trailers]
-        self._commit(checked, TaskRecord(by_person=True), ours[-1] if ours else record.base_commit)
+        self._commit(checked, TaskRecord(by_person=True), since)
 
     def _require_approval(self) -> None:
         """Model calls and checks take minutes, in which the approval can be withdrawn."""
         require_approval(self.opened.project, self.opened.folder, self.opened.plan)
 
-    def _check_and_repair(self, coder: Coder, draft: Draft) -> Checked:
+    def _draft(self, commit: str) -> Draft:
+        gates, tree = self.gates, self.opened.project.repo.tree_id(commit)
+        start = self._record.base_commit
+        return Draft(self.task, gates.worktree, self.parent, start, gates.keeper, tree)
+
+    def _check(self, draft: Draft, whole: bool) -> Checked:
+        self._require_approval()
+        checked = Checked(self.parent, draft.tree, self._message(self.task.description))
+        checked.verdicts.append(draft.lost_code_verdict())
+        intent = Intent.of(self.opened.plan, self.ticket, self.task)
+        self.gates.check_change(checked, replace(intent, dropped=draft.dropped), whole)
+        draft.tree = checked.tree
+        return checked
+
+    def _repair(self, coder: Coder, checked: Checked, check: Callable[[], Checked]) -> Checked:
         repairs = 0
-        while True:
-            self._require_approval()
-            message = self._message(self.task.description)
-            checked = self.gates.check_change(self.parent, draft.tree, message)
-            draft.tree, blocker = checked.tree, checked.blocker
-            if blocker is None:
-                break
+        while blocker := checked.blocker:
             if blocker.next_step:
                 raise CheckFailed(f"{blocker.summary}.", blocker.next_step, blocker.log)
             if repairs == _MOST_REPAIRS:
-                raise self._still_failing(blocker, f"after {count(repairs, 'repair')}.")
+                raise _StillFailing(blocker, f"after {count(repairs, 'repair')}.")
             repairs += 1
             self._require_approval()
             self.gates.announce(f"{blocker.summary}; repair {repairs} of {_MOST_REPAIRS}")
             try:
                 declined = coder.write(blocker)
             except UnusableReply as error:
-                raise self._still_failing(blocker, f"and no repair came. {error.message}") from None
+                raise _StillFailing(blocker, f"and no repair came. {error.message}") from None
             if declined is not None:
                 said = shorten(one_line(declined), 500)
-                raise self._still_failing(blocker, f"and the model would change nothing: {said}")
+                raise _StillFailing(blocker, f"and the model would change nothing: {said}")
+            checked = check()
         if checked.tree == self.opened.project.repo.tree_id(self.parent):
             raise UnusableReply("Once repaired and formatted, the reply changes nothing.")
         return checked
-
-    def _still_failing(self, blocker: Blocker, ending: str) -> _StillFailing:
-        message, advice = f"{blocker.summary} {ending}", ""
-        if blocker.gate in ("lint", "test"):
-            self.gates.worktree.reset(self.parent)
-            tree = self.opened.project.repo.tree_id(self.parent)
-            before = self.gates.check_commit(self.parent, tree).blocker
-            if before and before.gate == blocker.gate:
-                message += " It also fails without this task's change."
-                advice = "Get the checks passing first: `plan-to-pr doctor --run-checks`."
-        return _StillFailing(message, advice, blocker.log)
 
     def _message(self, body: str) -> str:
         template = self.opened.project.config.commit_subject
@@ -147,7 +188,7 @@ class TaskRun:
             record.tasks[self.task.id] = evidence
         message = with_trailers(checked.message, self.opened.plan.id, self.task.id)
         commit = repo.store_commit(checked.tree, [self.parent], message)
-        move_branch(repo, record.branch, commit, self.parent)
+        move_branch(repo, record.branch, commit, evidence.commit or self.parent)
         with ledger.change_ticket(self.ticket.id):
             evidence.commit, record.head, record.failure = commit, commit, None
         self.gates.announce(f"committed {commit[:7]}")

@@ -1,13 +1,15 @@
 """A worktree that is ready to run the repository's checks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from plan_to_pr.core.errors import WorkFailed
-from plan_to_pr.gates.runner import GateRunner
+from plan_to_pr.gates.suite import Suite
 from plan_to_pr.pipeline.project import Project
-from plan_to_pr.workspace.dependencies import copy_ignored, lend_node_modules, lend_virtualenvs
+from plan_to_pr.workspace.dependencies import copy_ignored, lend_ignored, lend_virtualenvs
 from plan_to_pr.workspace.detect import Commands
+from plan_to_pr.workspace.environment import command_variables
+from plan_to_pr.workspace.sandbox import isolation_for
 from plan_to_pr.workspace.shell import Shell
 from plan_to_pr.workspace.worktree import Worktree
 
@@ -18,26 +20,46 @@ class CheckFailed(WorkFailed):
         self.log = log
 
 
-def prepare_workbench(
-    project: Project, path: Path, commit: str, commands: Commands, announce: Callable[[str], None]
-) -> GateRunner:
+def prepare_suites(
+    project: Project,
+    path: Path,
+    commit: str,
+    projects: Mapping[str, Commands],
+    announce: Callable[[str], None],
+) -> list[Suite]:
+    """The root's comes first and is set up. A sub-project's is set up when it is needed."""
     repo, checks = project.repo, project.config.checks
     announce("preparing the worktree")
     worktree = Worktree(repo, path, commit)
-    shell = Shell(repo.root, path, checks.timeout_seconds)
     copy_ignored(repo, path, checks.copy_ignored)
-    # Before set-up too: its `pip install` would otherwise land in the user's active environment.
-    lend_virtualenvs(repo.root, path)
-    if commands.setup:
-        announce(f"running {commands.setup}")
-        outcome = shell.run(commands.setup)
-        if not outcome.passed:
-            raise CheckFailed(
-                f"setup (`{commands.setup}`) failed.",
-                "Correct checks.setup; `plan-to-pr doctor --run-checks` tries it.",
-                outcome.log,
-            )
-    else:
-        lend_node_modules(repo, path)
+    for folder in projects:
+        # Before set-up too: its `pip install` would otherwise land in the user's environment.
+        lend_virtualenvs(repo.root / folder, path / folder, or_active=not folder)
+
+    def has_no_setup(packages: str) -> bool:
+        owners = (folder for folder in projects if packages.startswith(f"{folder}/"))
+        return not projects[max(owners, key=len, default="")].setup
+
+    lend_ignored(repo, path, has_no_setup)
     worktree.keep_untracked()
-    return GateRunner(worktree, shell, commands, project.config.gates, announce)
+    variables = command_variables(checks.env, project.settings.environment)
+    isolation = isolation_for(checks)
+    suites = [
+        Suite(
+            found,
+            Shell(worktree, checks, isolation, variables, folder, bool(found.setup)),
+            announce,
+        )
+        for folder, found in projects.items()
+    ]
+    require_set_up(suites[0])
+    return suites
+
+
+def require_set_up(suite: Suite) -> None:
+    if (outcome := suite.set_up()) and not outcome.passed:
+        raise CheckFailed(
+            f"setup (`{suite.label(suite.commands.setup)}`) failed.",
+            "Correct checks.setup; `plan-to-pr doctor --run-checks` tries it.",
+            outcome.log,
+        )

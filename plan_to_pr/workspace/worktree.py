@@ -17,11 +17,20 @@ from plan_to_pr.workspace.repository import Repository
 _NOT_SPARSE = ("-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
 
 
-def worktrees_folder(repo: Repository) -> Path:
+def cache_folder(repo: Repository, kind: str) -> Path:
     """Outside the checkout: tools that search parent folders would find the user's files."""
     cache = os.environ.get("XDG_CACHE_HOME") or platformdirs.user_cache_dir()
     name = f"{slugify(repo.root.name, 30, 'repo')}-{digest(str(repo.common_dir))[:8]}"
-    return Path(cache).resolve() / "plan-to-pr" / "worktrees" / name
+    return Path(cache).resolve() / "plan-to-pr" / kind / name
+
+
+def worktrees_folder(repo: Repository) -> Path:
+    return cache_folder(repo, "worktrees")
+
+
+def remove_caches(repo: Repository) -> None:
+    for kind in ("tools", "baselines", "scratch"):
+        remove_path(cache_folder(repo, kind))
 
 
 def worktree_path(repo: Repository, plan_id: str, name: str) -> Path:
@@ -30,9 +39,11 @@ def worktree_path(repo: Repository, plan_id: str, name: str) -> Path:
 
 def remove_worktree(repo: Repository, path: Path) -> None:
     """By hand, as git cannot remove a half-made one, and `prune` would take the user's too."""
-    _remove(path)
+    remove_path(path)
+    for scratch in (path.name, f"{path.name}.mounts"):
+        remove_path(cache_folder(repo, "scratch") / scratch)
     with repo.worktrees_lock():
-        _remove(repo.common_dir / "worktrees" / path.name)
+        remove_path(repo.common_dir / "worktrees" / path.name)
 
 
 def remove_half_added(repo: Repository) -> None:
@@ -42,7 +53,7 @@ def remove_half_added(repo: Repository) -> None:
         for marker in repo.common_dir.glob("worktrees/*/commondir"):
             pointer = marker.with_name("gitdir")
             if not marker.stat().st_size and pointer.exists() and ours in pointer.read_bytes():
-                _remove(marker.parent)
+                remove_path(marker.parent)
 
 
 class Worktree:
@@ -52,6 +63,8 @@ class Worktree:
         """Always made anew, which is what clears up after a kill."""
         self.repo = repo
         self.path = path
+        # For the commands' temporary files.
+        self.scratch = cache_folder(repo, "scratch") / path.name
         remove_worktree(repo, path)
         path.parent.mkdir(parents=True, exist_ok=True)
         with repo.worktrees_lock():
@@ -74,7 +87,29 @@ class Worktree:
         self.git.run("update-ref", "--no-deref", "HEAD", commit)
         self.git.run("read-tree", "--reset", "-u", tree or commit)
         for path in set(self._untracked()) - self._kept:
-            _remove(self.path / path)
+            remove_path(self.path / path)
+
+    def remove_bytecode(self, tree: str) -> None:
+        """Python would take it for a file of the same size that was changed within a second."""
+        sources = (self.path / path for path in self.repo.tree(tree) if path.endswith(".py"))
+        for folder in {source.parent for source in sources}:
+            remove_path(folder / "__pycache__")
+
+    def mixed(self, tree: str, other: str, paths: list[str]) -> str:
+        """`tree`, with these paths as `other` has them."""
+        entries = self.repo.tree(other)
+        lines = [
+            f"{entries[p].mode} {entries[p].blob}\t{p}"
+            if p in entries
+            else f"0 {'0' * len(tree)}\t{p}"
+            for p in paths
+        ]
+        private = {"GIT_INDEX_FILE": str(self.git_dir / "mixed-index")}
+        self.git.run("read-tree", tree, environment=private)
+        self.git.run(
+            "update-index", "-z", "--index-info", stdin=nul_separated(lines), environment=private
+        )
+        return self.git.run("write-tree", environment=private)
 
     def ignored(self, paths: list[str]) -> list[str]:
         names = nul_separated([f"./{path}" for path in paths])
@@ -108,7 +143,7 @@ class Worktree:
         return self.git.fields("ls-files", "-z", "--others", "--exclude-standard", "--directory")
 
 
-def _remove(path: Path) -> None:
+def remove_path(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return

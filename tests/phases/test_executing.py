@@ -5,17 +5,19 @@ T2 = ticket("T2", task("T2.1", create=["b.py"]))
 
 
 def test_a_ticket_costs_one_call_and_each_task_one_call_and_one_commit(world):
-    world.configure(checks__test=f"ls *.py | xargs >> '{world.folder}/tested'")
+    world.configure(
+        checks__test=f"ls *.py | xargs >> '{world.folder}/tested'", checks__sandbox="off"
+    )
     world.approved(ticket("T1", *T1["tasks"], task("T1.2", create=["b.py"])))
 
     result = world.run("execute")
 
     assert world.model.calls == ["plan", "discover T1", "code T1.1", "code T1.2"]
     assert world.committed_tasks() == ["T1.1", "T1.2"]
-    assert (world.folder / "tested").read_text() == "a.py calc.py\na.py b.py calc.py\n"
+    assert (world.folder / "tested").read_text() == "calc.py\na.py calc.py\na.py b.py calc.py\n"
     assert "[T1] draft PR with 2 commits (" in result.err
     pull = (world.plan_folder / "prs" / "T1.md").read_text()
-    for part in ("[x] **T1.1**", "[x] **T1.2**", "1. T1 works", "Unproven", "test: passed"):
+    for part in ("[x] **T1.1**", "[x] **T1.2**", "1. **unproven**: T1 works", "test: passed"):
         assert part in pull
     refs = world.git("for-each-ref")
     world.run("execute", env={"PLAN_TO_PR_MODEL__PROVIDER": "gemini"})

@@ -85,15 +85,6 @@ def test_accept_takes_a_persons_commit_once_it_passes(failed):
     assert "written by a person" in (failed.plan_folder / "prs" / "T1.md").read_text()
 
 
-def test_tests_that_already_fail_on_the_base_are_named_as_the_cause(world):
-    world.commit({"old.py": "# broken long ago\n"})
-
-    result = will_fail(world).run("execute", expect=1)
-
-    assert "also fails without this task's change" in result.out
-    assert "doctor --run-checks" in result.err
-
-
 def test_a_task_that_changes_nothing_makes_no_commit_and_no_pr(world):
     world.approved(T1).model.will_say("code T1.1", "<<<NO-CHANGE>>>\nIt is there already.\n")
 

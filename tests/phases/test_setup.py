@@ -41,7 +41,8 @@ def test_doctor_reports_every_problem_at_once(world):
 
 
 def test_doctor_calls_a_check_ok_only_after_running_it(world):
-    world.configure(checks__test="test -f calc.py", checks__lint="echo untidy; false")
+    world.configure(checks__test="test -f calc.py", checks__lint="echo untidy; exit 127")
+    world.configure(checks__sandbox="off")
 
     looked = findings(world.run("doctor", "--json"))
     ran = world.run("doctor", "--run-checks", "--json", expect=2)

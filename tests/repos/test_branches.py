@@ -72,9 +72,9 @@ def test_a_deleted_branch_is_rebuilt_from_the_stored_replies(world):
 
 @pytest.mark.parametrize("already_moved", [False, True])
 def test_a_ticket_that_failed_before_its_first_commit_picks_up_a_mended_base(world, already_moved):
-    world.configure(checks__test="test -f mended")
+    world.configure(checks__test="test -f mended || test ! -e new.py")
     world.approved().model.will_say("repair T1.1", file("new.py", "# 1\n"), file("new.py", "# 2\n"))
-    assert "doctor --run-checks" in world.run("execute", expect=1).err
+    world.run("execute", expect=1)
     world.commit({"mended": ""})
     if already_moved:
         # What a kill leaves between moving the branch and recording that.

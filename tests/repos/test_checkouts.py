@@ -76,7 +76,7 @@ def test_a_linked_worktree_finds_the_shared_hooks(world):
 def test_inherited_git_variables_reach_neither_git_nor_checks(world):
     other = world.folder / "other"
     world.git("init", "--template=", other)
-    world.configure(checks__test="git ls-files --error-unmatch new.py")
+    world.configure(checks__test="git ls-files --error-unmatch *.py")
     before = contents(other)
     names = {"DIR": ".git", "WORK_TREE": ".", "INDEX_FILE": "i", "OBJECT_DIRECTORY": ".git/objects"}
     world.approved().run("execute", env={f"GIT_{n}": other / path for n, path in names.items()})

@@ -10,7 +10,8 @@ from collections import Counter
 # leaves the same state as a kill before the next of these.
 CHANGING = re.compile(
     r"^os\.(rename|remove) .*/\.plan-to-pr/|^write .*/(calls\.jsonl|\.gitignore)$"
-    r"|^run git .* (update-ref refs/|worktree add |reset |push )|^run /bin/sh"
+    r"|^run git .* (update-ref refs/|worktree add |reset |push )"
+    r"|^run (?:\S*bwrap .* --tmpfs .* )?/bin/sh"
 )
 
 

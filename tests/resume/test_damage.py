@@ -10,7 +10,8 @@ from tests.repos.helpers import TWO_TASKS, stop_before_second_task
 
 @pytest.mark.parametrize(("cut", "asked"), [(40, 2), (1, 1)], ids=["torn", "no line end"])
 def test_only_a_torn_last_journal_line_is_asked_again(world, cut, asked):
-    world.approved(TWO_TASKS).run("execute", env={"PLAN_TO_PR_CHECKS__TEST": "exit 127"}, expect=1)
+    broken = {"PLAN_TO_PR_CHECKS__TEST": "test ! -e a.py || exit 127"}
+    world.approved(TWO_TASKS).run("execute", env=broken, expect=1)
     journal = world.plan_folder / "calls.jsonl"
     journal.write_bytes(journal.read_bytes()[:-cut])
     world.run("execute")

@@ -70,7 +70,7 @@ def test_ctrl_c_ends_the_model_and_is_no_failure(world, waiter):
 
 
 def test_sigterm_ends_a_check_and_its_children(world, waiter):
-    check = {"PLAN_TO_PR_CHECKS__TEST": f"({waiter.command}) & wait"}
+    check = {"PLAN_TO_PR_CHECKS__TEST": f"test ! -e new.py || ({waiter.command}) & wait"}
     with waiting_run(world.approved(), waiter, env=check) as process:
         process.terminate()
         assert_interrupted(process, waiter)
@@ -91,7 +91,8 @@ def test_sigterm_ends_a_fetch_that_hangs(world, waiter):
 
 
 def test_a_second_run_is_refused_until_the_first_has_died(world, waiter):
-    check = {"PLAN_TO_PR_CHECKS__TEST": waiter.command}
+    check = {"PLAN_TO_PR_CHECKS__TEST": f"test ! -e new.py || ({waiter.command})"}
+    check["PLAN_TO_PR_CHECKS__SANDBOX"] = "off"
     with waiting_run(world.approved(), waiter, env=check) as process:
         assert "Another run" in world.run("execute", expect=75).err
         assert world.report()["state"] == "in progress"

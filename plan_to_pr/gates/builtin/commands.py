@@ -16,21 +16,30 @@ class Ran:
     # What fails with the change and on the base, where the output names it.
     failures: Collection[str] = ()
     base_failures: Collection[str] = ()
+    # It failed, and then passed when run again.
+    flaky: bool = False
+    # What fails on the base too may have kept other things from being checked.
+    partial: bool = False
 
 
 def decide(ran: Ran) -> Iterator[Finding]:
-    new = sorted(set(ran.failures) - set(ran.base_failures))
+    new, shown = set(ran.failures) - set(ran.base_failures), f"`{ran.command}`"
     if not ran.command:
         yield Finding("no command is set or detected", result="uncertain")
     elif ran.cannot_run:
-        yield Finding(f"`{ran.command}` could not run", result="broken")
+        yield Finding(f"{shown} could not run", result="broken")
     elif ran.passed:
-        yield Finding(ran.command, result="pass")
+        yield Finding(shown + (" failed once, then passed" if ran.flaky else ""), result="pass")
     elif ran.failures and not new:
-        old = ", ".join(sorted(ran.failures))
-        yield Finding(f"{ran.command}; fails on the base too: {old}", result="pass")
+        old = f"{shown}: nothing new; fails on the base too: {listing(ran.failures)}"
+        yield Finding(old, result="uncertain" if ran.partial else "pass")
     else:
-        yield Finding(f"`{ran.command}` failed: {', '.join(new)}".removesuffix(": "))
+        yield Finding(f"{shown} failed: {listing(new)}".removesuffix(": "))
+
+
+def listing(failures: Collection[str]) -> str:
+    names = [name.strip(":") for name in sorted(failures)]
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,63 @@
+"""Run the repository's commit hooks, found through the user's checkout, as a gate."""
+
+import os
+from pathlib import Path
+
+from plan_to_pr.core.text import decode_saved
+from plan_to_pr.gates.builtin.commands import Ran, decide
+from plan_to_pr.gates.checked import Checked
+from plan_to_pr.gates.keeper import Gatekeeper
+from plan_to_pr.gates.suite import Suite
+from plan_to_pr.workspace.repository import Repository
+from plan_to_pr.workspace.shell import Outcome, Shell
+
+_RUN_HOOK = '"$0" "$@"'
+_OTHER_SUBJECT = 'Set commit_subject to a form that it takes, such as "feat: {title}".'
+
+
+def commit_hooks(repo: Repository) -> list[Path]:
+    folder = repo.hooks_folder()
+    names = ("pre-commit", "prepare-commit-msg", "commit-msg")
+    return [folder / name for name in names if os.access(folder / name, os.X_OK)]
+
+
+def run_hooks(root: Suite, keeper: Gatekeeper, checked: Checked) -> None:
+    for hook in commit_hooks(root.shell.worktree.repo):
+        if keeper.posture("hooks") == "off":
+            checked.take([keeper.rule("hooks", [])])
+            return
+        root.announce(f"running the {hook.name} hook")
+        is_for_files = hook.name == "pre-commit"
+        outcome = (_pre_commit if is_for_files else _message_hook)(root.shell, hook, checked)
+        ruling = keeper.rule("hooks", decide(Ran(hook.name, outcome.passed, outcome.cannot_run)))
+        checked.take_command(ruling, hook.name, outcome.log, "" if is_for_files else _OTHER_SUBJECT)
+        if checked.blocker:
+            return
+
+
+def _pre_commit(shell: Shell, hook: Path, checked: Checked) -> Outcome:
+    worktree = shell.worktree
+    changed = worktree.repo.changed_paths(checked.parent, checked.tree)
+    for _ in range(2):
+        before = checked.tree
+        outcome = shell.run(_RUN_HOOK, str(hook))
+        checked.tree = worktree.snapshot(checked.tree, changed)
+        worktree.reset(checked.parent, checked.tree)
+        # A formatter fails the first time by rewriting files. That needs no model.
+        if outcome.passed or checked.tree == before:
+            break
+    return outcome
+
+
+def _message_hook(shell: Shell, hook: Path, checked: Checked) -> Outcome:
+    file = shell.worktree.scratch / "COMMIT_EDITMSG"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    # A link that a command left there would lead out of the sandbox.
+    file.unlink(missing_ok=True)
+    file.write_text(checked.message, encoding="utf-8")
+    source = ("message",) if hook.name == "prepare-commit-msg" else ()
+    outcome = shell.run(_RUN_HOOK, str(hook), str(file), *source)
+    if outcome.passed and file.is_file() and not file.is_symlink():
+        checked.message = decode_saved(file.read_bytes())
+    shell.worktree.reset(checked.parent, checked.tree)
+    return outcome
