@@ -60,6 +60,7 @@ def named_servers(provider: str, environment: Mapping[str, str]) -> dict[str, st
     """By host, the servers that the service's usual variables name."""
     values = (environment.get(name, "").strip() for name in SERVICES[provider].host_variables)
     urls = [value if "://" in value else f"https://{value}" for value in values if value]
+    urls = [re.sub(r"//[\w-]+\.visualstudio\.com\b", "//dev.azure.com", url) for url in urls]
     return {host: url.rstrip("/") for url in reversed(urls) if (host := host_of(url))}
 
 

@@ -34,7 +34,7 @@ def board_settings(project: Project, address: str) -> list[str]:
     settings = {"provider": provider, "repo": repo} | ({} if is_public else {"url": server})
     project = _with_board(project, settings)
     board = open_board(project, project.places.place("board", provider), project.repo.root)
-    patience_for(project, "board").run("board", board.check)
+    patience_for(project, "board").run_alone("board", board.check)
     if isinstance(board, HasColumns):
         columns = {state.replace(" ", "_"): name for state, name in board.columns().items()}
         settings |= {f"states.{state}": columns.get(state, "") for state in StateNames.model_fields}

@@ -22,8 +22,8 @@ def resolve_destination(project: Project, stored: Destination | None = None) -> 
     if stored is None:
         board = open_board(project, destination.board, project.repo.root)
         forge = open_forge(project, destination.forge, project.repo.root)
-        patience_for(project, "board").run("board", board.check)
-        patience_for(project, "forge").run("forge", forge.check)
+        patience_for(project, "board").run_alone("board", board.check)
+        patience_for(project, "forge").run_alone("forge", forge.check)
     return destination
 
 
@@ -68,8 +68,8 @@ def request_from_ticket(project: Project, reference: str) -> str:
             "Set board.provider and its token, or give the request with --file.",
         )
     patience = patience_for(project, "board")
-    patience.run("board", board.check)
-    return request_text(patience.run("board", lambda: board.read_ticket(reference)))
+    patience.run_alone("board", board.check)
+    return request_text(patience.run_alone("board", lambda: board.read_ticket(reference)))
 
 
 def request_text(ticket: Request) -> str:

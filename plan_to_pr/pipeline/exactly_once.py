@@ -120,7 +120,7 @@ class Publisher:
             changed = Changed(False, known.title != title, known.state != state, known.body)
         else:
             link = self.once(subject, sent.marker, lambda: find(sent), lambda: create(sent))
-            changed = Changed(first=True, state=state != "to do")
+            changed = Changed(first=True, state=True)
 
         def bring_up_to_date() -> None:
             self.before_write()

@@ -37,7 +37,7 @@ class _IntentFiles:
 def open_publisher(opened: OpenPlan, kind: Kind, service: Board | Forge) -> Publisher:
     """It proves access first, so that no model call is spent on work that cannot be filed."""
     project, patience = opened.project, patience_for(opened.project, kind)
-    patience.run(kind, service.check)
+    patience.run_alone(kind, service.check)
     intents: Intents = _IntentFiles(project.repo.common_dir / "plan-to-pr" / "creating")
     # A local file cannot land late.
     if getattr(opened.plan.destination, kind).provider == LOCAL:

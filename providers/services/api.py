@@ -59,7 +59,9 @@ class Api:
         return self.parsed(self.answer(method, path, body, query))
 
     def answer(self, method: str, path: str, body: Json, query: Query | None) -> Answer:
-        answer = self._reaching(lambda: self.send(method, path, body, query or {}))
+        answer = self._reaching(
+            f"{method} {path}", lambda: self.send(method, path, body, query or {})
+        )
         if not 200 <= answer.status < 300 or answer.status == 203:
             raise self.failure(answer, f"{method} {path}")
         return answer
@@ -81,11 +83,11 @@ class Api:
 
     def log(self, path: str, query: Query | None = None) -> str:
         """The end of a job's log; empty when it has expired."""
-        answer = self._reaching(lambda: self.send("GET", path, None, query or {}))
+        answer = self._reaching(f"GET {path}", lambda: self.send("GET", path, None, query or {}))
         if location := answer.headers.get("location"):
             # Storage on another host must not get the token.
             url = urljoin(self.root + path, location)
-            answer = self._reaching(lambda: Answer.of(self.http("GET", url)))
+            answer = self._reaching(f"GET {path}", lambda: Answer.of(self.http("GET", url)))
         if answer.status in (404, 410):
             return ""
         if answer.status != 200:
@@ -153,7 +155,7 @@ class Api:
             )
         return repo
 
-    def _reaching(self, send: Callable[[], Answer]) -> Answer:
+    def _reaching(self, request: str, send: Callable[[], Answer]) -> Answer:
         try:
             return send()
         except requests.exceptions.SSLError:
@@ -163,9 +165,9 @@ class Api:
             ) from None
         except requests.Timeout:
             setting = f"{self.setup.kind}.timeout_seconds"
-            raise Transient(f"{self.title} did not answer in time ({setting}).") from None
+            raise Transient(f"{self.title} did not answer {request} in time ({setting}).") from None
         except requests.RequestException:
-            raise Transient(f"{self.title} gave no answer at {self.root}.") from None
+            raise Transient(f"{self.title} at {self.root} gave no answer to {request}.") from None
 
     def _brief(self, text: str) -> str:
         return shorten(one_line(redact(text.replace(self.token.value, "…"))), 400).rstrip(".")

@@ -1,4 +1,4 @@
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
@@ -23,21 +23,21 @@ def gitea():
         yield server
 
 
+@contextmanager
+def service_named(request, name, **options):
+    real = name == "gitea"
+    service = RealGitea(request.getfixturevalue("gitea"), **options) if real else FAKES[name]()
+    with closing(service):
+        yield service
+    if name == "github" and installed.OPENAPI.exists():
+        assert_conforms(service)
+
+
 @pytest.fixture
 def start(request):
     """Starts a service by its provider's name."""
-
-    def started(name, **options):
-        if name == "gitea":
-            service = RealGitea(request.getfixturevalue("gitea"), **options)
-        else:
-            service = FAKES[name]()
-        if name == "github" and installed.OPENAPI.exists():
-            stack.callback(assert_conforms, service)
-        return stack.enter_context(closing(service))
-
     with ExitStack() as stack:
-        yield started
+        yield lambda name, **options: stack.enter_context(service_named(request, name, **options))
 
 
 @pytest.fixture(params=BOARDS)

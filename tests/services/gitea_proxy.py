@@ -110,7 +110,7 @@ class RealGitea(Server):
 
     def ci_fails(self, key, log):
         head, self._log = self.api("GET", f"/pulls/{key}")["head"]["sha"], log
-        results = [("ci / tests (push)", "failure"), *((f"lint{n}", "success") for n in range(3))]
+        results = [("ci / tests (push)", "failure"), *((f"lint{n}", "success") for n in range(2))]
         for context, state in results:
             status = {"context": context, "state": state, "target_url": "/actions/runs/1/jobs/0"}
             self.api("POST", f"/statuses/{head}", status)

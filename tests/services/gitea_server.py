@@ -40,7 +40,7 @@ DISABLE_MIGRATIONS = true
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [api]
-MAX_RESPONSE_ITEMS = 3
+MAX_RESPONSE_ITEMS = 2
 [log]
 LEVEL = Warn
 """

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote
 
-# What can go wrong with a write: whether it takes effect, and what the client hears.
-FAULTS = ("answer lost", "502 after", "503 before", "rate limited", "lands late")
+# What can go wrong with a write, each in turn on successive tries.
+FAULTS = ("rate limited, 503 before, answer lost", "502 after", "lands late")
 
 
 @dataclass
@@ -58,8 +58,8 @@ def route(pattern):
 
 class Server:
     def __init__(self):
-        self.calls, self.exchanges, self.broken, self.crashes = [], [], [], []
-        # A function of a call: one of FAULTS, a Reply to send instead, or None.
+        self.calls, self.exchanges, self.broken, self.crashes = [], [], {}, []
+        # A function of a call: the name of a fault, a Reply to send instead, or None.
         self.sabotage = lambda call: None
         self._late, self._lock = [], threading.RLock()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -72,16 +72,16 @@ class Server:
         self._http.server_close()
         assert not self.crashes
 
-    def fail_each_write_once(self, fault):
+    def fail_each_write(self, faults):
         def sabotage(call):
+            if not call.writes or "/git-" in call.path:
+                return None
             write = (call.method, call.path, call.raw)
-            if call.writes and "/git-" not in call.path and write not in self.broken:
-                self.broken.append(write)
-                # What has no marker is looked for once, after a pause, so it cannot land later.
-                marked = re.search(b"plan-to-pr:|Begin ptp", call.raw) or "abels" in call.path
-                is_late = marked and (call.method, call.path[-7:]) != ("POST", "/labels")
-                return "answer lost" if fault == "lands late" and not is_late else fault
-            return None
+            fault = next(self.broken.setdefault(write, iter(faults.split(", "))), None)
+            # What has no marker is looked for once, after a pause, so it cannot land later.
+            marked = re.search(b"plan-to-pr:|Begin ptp", call.raw) or "abels" in call.path
+            is_late = marked and (call.method, call.path[-7:]) != ("POST", "/labels")
+            return "answer lost" if fault == "lands late" and not is_late else fault
 
         self.sabotage = sabotage
 

@@ -46,9 +46,9 @@ def test_a_ticket_follows_its_work(board):
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_at_each_write_duplicates_nothing(board, fault):
-    board.fail_each_write_once(fault)
+    board.fail_each_write(fault)
     # With no retries, each failure ends the run, and only the saved intent reaches the next.
-    client = Client(board, "board", labels=["bot"], retries=0 if fault == "answer lost" else 20)
+    client = Client(board, "board", labels=["bot"], retries=0 if fault == "502 after" else 20)
     known = None
     for content in life("p"):
         known = until_done(client.publish, content, known)

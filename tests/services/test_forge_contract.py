@@ -3,6 +3,7 @@
 import pytest
 
 from tests.services.client import BODY, Client, note, pull, too_long
+from tests.services.conftest import FORGES, service_named
 from tests.services.server import FAULTS
 
 
@@ -12,9 +13,16 @@ def opened(forge, branch="work/t1", **settings):
     return client, client.publish(pull(branch))
 
 
-@pytest.mark.parametrize("fault", [None, *FAULTS])
+@pytest.fixture(scope="module", params=FORGES)
+def standing(request):
+    """One open PR for several tests, since each costs the real Gitea seconds."""
+    with service_named(request, request.param, with_commit=True) as forge:
+        yield forge, *opened(forge)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_at_each_write_leaves_one_complete_draft(forge, fault):
-    forge.fail_each_write_once(fault)
+    forge.fail_each_write(fault)
     client, known = opened(forge, labels=["bot"], reviewers=["@writer", "nobody-here"])
     client.publish(pull(title="Add more", body=BODY + "\nMore."), known)
     adapter, link, reply = client.adapter, known.link, note()
@@ -36,30 +44,30 @@ def test_a_fault_at_each_write_leaves_one_complete_draft(forge, fault):
 def test_a_pull_is_found_in_any_state_with_any_target(forge):
     client, first = opened(forge)
     assert client.adapter.check()
-    others = [opened(forge, f"work/t1-{number}", draft=False)[1] for number in range(3)]
+    others = [opened(forge, f"work/t1-{number}", draft=False)[1] for number in range(2)]
     assert client.adapter.pull_status(first.link).draft
     assert not client.adapter.pull_status(others[0].link).draft
     client.adapter.retarget(first.link, "work/t1-0")
     status = client.adapter.pull_status(first.link)
     assert (status.state, status.target, len(status.head)) == ("open", "work/t1-0", 40)
     forge.person_edits(first.link.key, title="Mine", body="Rewritten", closed=True)
-    forge.person_merges(others[2].link.key)
+    forge.person_merges(others[1].link.key)
     assert client.publish(pull()).link == first.link
-    assert client.publish(pull("work/t1-2")).link == others[2].link
+    assert client.publish(pull("work/t1-1")).link == others[1].link
     states = [client.adapter.pull_status(known.link).state for known in (first, *others)]
-    assert states == ["closed", "open", "open", "merged"]
-    assert len(forge.pulls()) == 4
+    assert states == ["closed", "open", "merged"]
+    assert len(forge.pulls()) == 3
 
 
-def test_a_refused_second_pull_adopts_the_first(forge):
-    client, first = opened(forge)
+def test_a_refused_second_pull_adopts_the_first(standing):
+    _, client, first = standing
     looks = iter([lambda content: None, client.adapter.find_pull])
     find, create = (lambda: next(looks)(pull())), (lambda: client.adapter.create_pull(pull()))
     assert client.publisher.once("T1", pull().marker, find, create) == first.link
 
 
-def test_peoples_text_survives_an_update_that_has_to_be_cut(forge):
-    client, known = opened(forge)
+def test_peoples_text_survives_an_update_that_has_to_be_cut(standing):
+    forge, client, known = standing
     forge.person_edits(known.link.key, body=f"Above\n\n{forge.pulls()[0].body}\n\n" + "Below " * 99)
     client.publish(pull(body="```\n" + too_long(client) + "```\n\n" + BODY), known)
     body = forge.pulls()[0].body
@@ -67,8 +75,8 @@ def test_peoples_text_survives_an_update_that_has_to_be_cut(forge):
     assert counts == [1, 99, 1, 2, 1]
 
 
-def test_reviews_say_who_can_write_and_replies_join_their_thread(forge):
-    client, known = opened(forge)
+def test_reviews_say_who_can_write_and_replies_join_their_thread(standing):
+    forge, client, known = standing
     adapter, link = client.adapter, known.link
     for person in ("writer", "reader", "stranger"):
         forge.person_comments(link.key, person, f"{person} says")
@@ -84,8 +92,8 @@ def test_reviews_say_who_can_write_and_replies_join_their_thread(forge):
     assert "Done." in ours.body
 
 
-def test_failed_checks_come_with_the_end_of_their_log(forge):
-    client, known = opened(forge)
+def test_failed_checks_come_with_the_end_of_their_log(standing):
+    forge, client, known = standing
     assert client.adapter.failed_checks(known.link) == []
     forge.ci_fails(known.link.key, "noise\n" * 50_000 + "AssertionError")
     (check,) = client.adapter.failed_checks(known.link)

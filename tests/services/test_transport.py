@@ -1,0 +1,90 @@
+"""Rate limits, redirects and odd answers, and the checks on the fakes themselves."""
+
+import time
+
+import pytest
+
+from plan_to_pr.core.errors import Transient, UsageError
+from plan_to_pr.core.service_config import ForgeConfig
+from plan_to_pr.core.services import RateLimited
+from tests.services.client import Client, ticket
+from tests.services.installed import require_openapi
+from tests.services.openapi import problems
+from tests.services.server import Call, Reply
+
+
+@pytest.mark.parametrize("name", ["github", "gitlab", "azure", "trello", "clickup"])
+def test_a_client_sends_once_and_reports_how_long_to_wait(start, name):
+    service = start(name)
+    adapter = Client(service, "board").adapter
+    adapter.check()
+    for reply, kind, wait in (
+        (Reply(429, {}, {"Retry-After": "7"}), RateLimited, 7),
+        (
+            Reply(403, {"message": "A secondary rate limit"}),
+            RateLimited,
+            10 if name == "trello" else 60,
+        ),
+        (Reply(502, b""), Transient, None),
+        (Reply(200, b'{"cut'), Transient, None),
+    ):
+        service.calls.clear()
+        service.sabotage = lambda call, reply=reply: reply
+        with pytest.raises(kind) as caught:
+            adapter.create_ticket(ticket())
+        assert (caught.value.wait_seconds, len(service.calls)) == (wait, 1)
+
+
+@pytest.mark.parametrize("name", ["github", "gitlab", "azure", "trello", "clickup"])
+def test_a_redirect_or_a_web_page_is_a_setting_to_mend(start, name):
+    service, elsewhere = start(name), start("clickup")
+    redirect = Reply(307, b"", {"Location": f"{elsewhere.url}/moved"})
+    for reply in (redirect, Reply(200, b"<html>Welcome</html>")):
+        service.sabotage = lambda call, reply=reply: reply
+        with pytest.raises(UsageError) as caught:
+            Client(service, "board").adapter.check()
+        assert "board.url" in caught.value.next_step
+    assert elsewhere.calls == []
+
+
+def test_a_spent_limit_is_waited_out_without_using_up_retries(github, monkeypatch):
+    monkeypatch.setattr("plan_to_pr.pipeline.patience.pause", lambda seconds: None)
+    monkeypatch.setattr(time, "time", lambda: 1000.0)
+    limited = Reply(403, {}, {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "1900"})
+    github.sabotage = lambda call: limited if len(github.calls) == 2 else None
+    client = Client(github, "board", retries=0)
+    client.publish(ticket())
+    assert (client.waits, len(github.tickets())) == ([901], 1)
+
+
+def test_state_names_are_settings(start, github):
+    Client(github, "board", states={"to_do": "triage"}).publish(ticket())
+    assert github.tickets()[0].labels == ["triage"]
+    trello = start("trello")
+    Client(trello, "board", states={"to_do": "ideas"}).publish(ticket())
+    assert trello.tickets()[0].column == "Ideas"
+    with pytest.raises(UsageError) as caught:
+        Client(trello, "board", states={"in_review": "QA"}).adapter.check()
+    assert "board.states.in_review to one of: Ideas" in caught.value.next_step
+
+
+@pytest.mark.parametrize("template", ["{slug}", "{ticket}", "{key}..x", "-{key}", "{key}{x}"])
+def test_a_branch_template_has_to_give_one_valid_name_a_ticket(template):
+    with pytest.raises(ValueError, match=r"must|may hold"):
+        ForgeConfig(branch=template)
+
+
+@pytest.mark.parametrize(
+    ("target", "body", "answer", "problem"),
+    [
+        ("/issues", b'{"body": "x"}', {}, "'title' is a required property"),
+        ("/issues", b'{"title": "x", "draft": true}', {}, "undeclared: ['draft']"),
+        ("/issues?limit=1", b'{"title": "x"}', {}, "undeclared parameter limit"),
+        ("/issues", b'{"title": "x"}', {"number": "1"}, "not of type 'integer'"),
+        ("/tickets", b"", {}, "no such operation"),
+    ],
+)
+def test_the_openapi_check_bites(target, body, answer, problem):
+    require_openapi()
+    (found,) = problems(Call("POST", f"/repos/a/b{target}", {}, body), Reply(201, answer))
+    assert problem in found
