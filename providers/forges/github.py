@@ -28,9 +28,8 @@ class GitHubForge(HubForge):
         super().__init__(setup, GitHubApi(setup))
 
     def file_url(self, branch: str, path: str) -> str:
-        return (
-            f"{self.api.setup.server.removesuffix('/api/v3')}/{self.api.name}/blob/{branch}/{path}"
-        )
+        web = self.api.setup.server.removesuffix("/api/v3").replace("://api.", "://")
+        return f"{web}/{self.api.name}/blob/{branch}/{path}"
 
     def create_pull(self, content: PullContent) -> Link:
         pull = {"head": content.branch, "base": content.target, "draft": self.config.draft}

@@ -11,10 +11,16 @@ from tests.services.fakes.trello import FakeTrello
 from tests.services.gitea_proxy import RealGitea
 from tests.services.gitea_server import running_gitea
 from tests.services.openapi import assert_conforms
+from tests.services.server import FAULTS
 
 FAKES = {f.provider: f for f in (FakeGitHub, FakeGitLab, FakeAzure, FakeTrello, FakeClickUp)}
 FORGES = ("github", "gitea", "gitlab", "azure")
 BOARDS = (*FORGES, "trello", "clickup")
+
+
+def with_faults(names):
+    """The real Gitea is slow, so it gets only the first, which is three faults in turn."""
+    return [(name, fault) for name in names for fault in FAULTS[: 1 if name == "gitea" else None]]
 
 
 @pytest.fixture(scope="session")

@@ -26,6 +26,8 @@ class RealGitea(Server):
         self.repo = f"bot/{name}"
         fields = {"name": name, "default_branch": "main", "private": private}
         gitea.call("POST", "/user/repos", fields | {"auto_init": with_commit})
+        # This hook does nothing, yet starts the whole program for every push.
+        (gitea.repositories / f"{self.repo}.git" / "hooks" / "update").unlink(missing_ok=True)
         for person, permission in (("writer", "write"), ("reader", "read")):
             self.api("PUT", f"/collaborators/{person}", {"permission": permission})
 

@@ -59,6 +59,7 @@ TURNED_OFF = (
 class Gitea:
     url: str
     tokens: dict
+    repositories: Path
 
     def call(self, method, path, body=None, person="bot"):
         headers = {"Authorization": f"token {self.tokens[person]}"}
@@ -86,7 +87,7 @@ def running_gitea(program):
         try:
             url = f"http://127.0.0.1:{port}"
             assert _comes_up(url, process), log.read_text()
-            yield _with_people(url)
+            yield Gitea(url, _tokens(url), home / "data" / "gitea-repositories")
         finally:
             process.kill()
             process.wait()
@@ -117,7 +118,7 @@ def _comes_up(url, process):
     return False
 
 
-def _with_people(url):
+def _tokens(url):
     def post(path, person, body):
         response = requests.post(
             f"{url}/api/v1{path}", json=body, auth=(person, PASSWORD), timeout=60
@@ -135,4 +136,4 @@ def _with_people(url):
         post("/admin/users", "bot", fields | {"must_change_password": False})
     tokens = {person: token(person, "all") for person in PEOPLE}
     # The product gets only the scopes that the docs ask for.
-    return Gitea(url, tokens | {"product": token("bot", "write:repository", "write:issue")})
+    return tokens | {"product": token("bot", "write:repository", "write:issue")}

@@ -4,7 +4,7 @@ import pytest
 
 from plan_to_pr.core.errors import Transient, UsageError
 from tests.services.client import BODY, Client, note, ticket, too_long
-from tests.services.server import FAULTS
+from tests.services.conftest import BOARDS, with_faults
 
 TICKED = BODY.replace("[ ] **T1.1** First", "[x] **T1.1** First (abc1234)")
 PULL_URL = "https://forge.invalid/pull/1"
@@ -44,8 +44,9 @@ def test_a_ticket_follows_its_work(board):
     assert client.adapter.read_ticket(known.link.url).link == known.link
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_at_each_write_duplicates_nothing(board, fault):
+@pytest.mark.parametrize(("name", "fault"), with_faults(BOARDS))
+def test_a_fault_at_each_write_duplicates_nothing(start, name, fault):
+    board = start(name)
     board.fail_each_write(fault)
     # With no retries, each failure ends the run, and only the saved intent reaches the next.
     client = Client(board, "board", labels=["bot"], retries=0 if fault == "502 after" else 20)

@@ -3,8 +3,7 @@
 import pytest
 
 from tests.services.client import BODY, Client, note, pull, too_long
-from tests.services.conftest import FORGES, service_named
-from tests.services.server import FAULTS
+from tests.services.conftest import FORGES, service_named, with_faults
 
 
 def opened(forge, branch="work/t1", **settings):
@@ -20,8 +19,9 @@ def standing(request):
         yield forge, *opened(forge)
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_at_each_write_leaves_one_complete_draft(forge, fault):
+@pytest.mark.parametrize(("name", "fault"), with_faults(FORGES))
+def test_a_fault_at_each_write_leaves_one_complete_draft(start, name, fault):
+    forge = start(name, with_commit=True)
     forge.fail_each_write(fault)
     client, known = opened(forge, labels=["bot"], reviewers=["@writer", "nobody-here"])
     client.publish(pull(title="Add more", body=BODY + "\nMore."), known)
