@@ -12,9 +12,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.locate.cases import as_repository, release
+from benchmarks.locate.cases import release
 from plan_to_pr.context.cache import cache_folder
 from plan_to_pr.workspace.bulk import read_blobs
+from plan_to_pr.workspace.git import Git
 from plan_to_pr.workspace.repository import Repository
 
 REQUEST = "Let QuerySet.bulk_create return primary keys when conflicts are ignored"
@@ -56,13 +57,20 @@ def multiplied(source: Repository, copies: int, work: Path) -> Repository:
     folder = work / f"copies-{copies}"
     if folder.exists():
         return Repository.containing(folder)
+    Git(work).run("init", "--quiet", "--initial-branch=main", folder.name)
     entries = source.tree(source.git.run("rev-parse", "HEAD"))
-    for path, raw in zip(entries, read_blobs(source, entries.values()), strict=True):
-        for copy in range(copies):
-            target = folder / f"copy{copy}" / path
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(raw + f"\n# copy {copy}\n".encode() if raw else raw)
-    return as_repository(folder)
+    # Straight into a pack: the index reads no checkout, and writing one takes far longer.
+    with tempfile.TemporaryFile() as stream:
+        stream.write(b"commit refs/heads/main\ncommitter B <b@example.invalid> 0 +0000\ndata 0\n")
+        for path, raw in zip(entries, read_blobs(source, entries.values()), strict=True):
+            for copy in range(copies):
+                content = raw + f"\n# copy {copy}\n".encode() if raw else raw
+                stream.write(f"M 100644 inline copy{copy}/{path}\ndata {len(content)}\n".encode())
+                stream.write(content)
+        stream.seek(0)
+        subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, stdin=stream, check=True)
+    Git(folder).run("read-tree", "main")
+    return Repository.containing(folder)
 
 
 def main() -> None:

@@ -70,16 +70,15 @@ def release(registry: str, package: str, version: str, work: Path) -> Repository
             members = [m for m in archive if m.isfile() and ".." not in Path(m.name).parts]
             archive.extractall(Path(scratch, "tree"), [m for m in members if m.name[0] != "/"])
         tree = next(Path(scratch, "tree").iterdir())
-        as_repository(tree)
+        _commit_all(tree)
         tree.rename(folder)
     return Repository.containing(folder)
 
 
-def as_repository(folder: Path) -> Repository:
+def _commit_all(folder: Path) -> None:
     """With its objects packed, as in a clone."""
     repo = Repository.create(folder, "Benchmark", "benchmark@example.invalid", "Import the files")
     repo.git.run("repack", "-a", "-d", "-q", "--window=0")
-    return repo
 
 
 def from_history(name: str, source: Path, work: Path, most: int) -> Iterator[Batch]:

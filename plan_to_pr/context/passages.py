@@ -23,14 +23,12 @@ def lines_with(text: str, words: Mapping[str, float]) -> dict[int, set[str]]:
     return found
 
 
-def best_passage(
-    hits: Mapping[int, set[str]], words: Mapping[str, float], lines: int
-) -> tuple[float, int]:
-    """The most weight of different words that a run of so many lines holds, and its last line."""
+def best_passage(hits: Mapping[int, set[str]], words: Mapping[str, float], lines: int) -> float:
+    """The most weight of different words that a run of so many lines holds."""
     seen: dict[str, int] = {}
-    best = (0.0, 0)
+    best = 0.0
     for line in sorted(hits):
         seen |= dict.fromkeys(sorted(hits[line]), line)
         weight = sum(words[word] for word, last in seen.items() if line - last < lines)
-        best = max(best, (weight, line))
+        best = max(best, weight)
     return best

@@ -9,28 +9,27 @@ from plan_to_pr.context import signals
 from plan_to_pr.context.index import Index
 from plan_to_pr.context.passages import best_passage, lines_with
 from plan_to_pr.context.signals import Matches, Query, Scores
-from plan_to_pr.context.terms import identifiers, term_id
 from plan_to_pr.workspace.bulk import read_blobs
 
 # Fitted by `python -m benchmarks.locate --fit`; docs/context.md says on what.
 WEIGHTS = {
-    "repeated words": 2.46,
-    "words": 2.25,
-    "main language": 2.06,
-    "one line": 1.89,
-    "used by a match": 1.88,
-    "defines a name": 1.64,
-    "phrases": 1.64,
-    "folder": 1.55,
-    "past commits": 1.55,
-    "whole name": 1.22,
-    "file name": 0.88,
-    "symbols": 0.54,
-    "defines a word": 0.4,
-    "one passage": 0.38,
-    "its test or page matches": 0.33,
-    "size": 0.28,
-    "changes with a match": 0.25,
+    "repeated words": 2.34,
+    "words": 2.22,
+    "main language": 2.08,
+    "one line": 1.9,
+    "used by a match": 1.75,
+    "phrases": 1.72,
+    "defines a name": 1.58,
+    "folder": 1.56,
+    "past commits": 1.34,
+    "whole name": 1.25,
+    "file name": 0.85,
+    "symbols": 0.57,
+    "one passage": 0.44,
+    "defines a word": 0.38,
+    "its test or page matches": 0.29,
+    "size": 0.29,
+    "changes with a match": 0.06,
 }
 # The cases change source files only, so they cannot tell what other kinds are worth.
 FIXED_WEIGHTS = {
@@ -120,10 +119,7 @@ def evidence(index: Index, request: str) -> dict[str, Scores]:
     )
     paths = list(dict.fromkeys([*paths, *neighbours, *largest[:20]]))
     found |= near | signals.standing_signals(index, paths)
-    found |= signals.likeness_signals(index, first, paths)
-    found |= _passage_signals(
-        index, closest, paths, {w: matches.rarity[w] for w in query.words[:30]}
-    )
+    found |= _passage_signals(index, closest, {w: matches.rarity[w] for w in query.words[:30]})
     asked = match.lastgroup if (match := _ASKS_FOR.match(request)) else None
     table = {path: {n: s[path] for n, s in found.items() if path in s} for path in paths}
     for path, values in table.items():
@@ -151,27 +147,11 @@ def _shortlist(index: Index, first: Scores) -> list[str]:
     return paths
 
 
-def _passage_signals(
-    index: Index, closest: list[str], paths: list[str], words: Scores
-) -> dict[str, Scores]:
-    entries = map(index.repo.tree(index.tree).__getitem__, closest)
+def _passage_signals(index: Index, paths: list[str], words: Scores) -> dict[str, Scores]:
+    entries = map(index.repo.tree(index.tree).__getitem__, paths)
     found: dict[str, Scores] = {"one line": {}, "one passage": {}}
-    mentioned: dict[str, set[int]] = {}
-    for path, raw in zip(closest, read_blobs(index.repo, entries), strict=True):
-        text = raw.decode(errors="replace")
-        hits = lines_with(text, words)
-        found["one line"][path], _ = best_passage(hits, words, 1)
-        found["one passage"][path], line = best_passage(hits, words, 12)
-        if len(mentioned) < 3:
-            passage = "\n".join(text.split("\n")[max(0, line - 20) : line + 15])
-            mentioned[path] = set(map(term_id, identifiers(passage)))
-    shared = found["shares names with a match"] = {}
-    for place, (seed, names) in enumerate(mentioned.items(), start=1):
-        holders: dict[int, list[str]] = {}
-        for path in (p for p in paths if p != seed and index.kinds[p] == "source"):
-            for name, *_ in index.facts[path].matches(names):
-                holders.setdefault(name, []).append(path)
-        for _, files in sorted(holders.items()):
-            for path in files:
-                shared[path] = shared.get(path, 0) + 1 / len(files) / place
+    for path, raw in zip(paths, read_blobs(index.repo, entries), strict=True):
+        hits = lines_with(raw.decode(errors="replace"), words)
+        found["one line"][path] = best_passage(hits, words, 1)
+        found["one passage"][path] = best_passage(hits, words, 12)
     return {name: _scaled(name, scores) for name, scores in found.items()}

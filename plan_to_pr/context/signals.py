@@ -157,23 +157,6 @@ def graph_signals(index: Index, first: Mapping[str, float]) -> dict[str, Scores]
     return found
 
 
-def likeness_signals(
-    index: Index, first: Mapping[str, float], paths: list[str]
-) -> dict[str, Scores]:
-    """Files that sit, or are named, like the best matches often change with them."""
-    found: dict[str, Scores] = defaultdict(lambda: defaultdict(float))
-    sources = [path for path in paths if index.kinds[path] == "source"]
-    for seed, share in _seeds(index, first, [path for path in paths if path in first], "source"):
-        folder, name = seed.rpartition("/")[0], set(_name_terms(_own_name(seed))[0])
-        for path in (path for path in sources if path != seed):
-            other = set(_name_terms(_own_name(path))[0])
-            found["named like a match"][path] += (
-                share * len(name & other) / (len(name | other) or 1)
-            )
-            found["beside a match"][path] += share * (path.rpartition("/")[0] == folder)
-    return found
-
-
 def _seeds(
     index: Index, scores: Mapping[str, float], ranked: list[str], kind: str
 ) -> list[tuple[str, float]]:
