@@ -61,12 +61,8 @@ def show_progress(out: Output, plan: PlanReport) -> None:
 
 
 def show_review(out: Output, plan: PlanReport, review: Review, budget: BudgetConfig) -> None:
-    for name, command in review.commands.listed().items():
-        fact(out, name.capitalize(), f"`{command}`")
-    if not review.commands.test:
-        fact(out, "Test", "no command is set or detected, so the code will go untested")
-    if review.commands.listed():
-        fact(out, "", "The model's code runs on this machine: no keys, but no sandbox.")
+    for label, text in review.checks:
+        fact(out, label, text)
     left = max(0, budget.max_calls - plan.spend.calls)
     fact(
         out,

@@ -34,7 +34,7 @@ class Index:
         cls, repo: Repository, tree: str, paths: Iterable[str], history_of: str | None = None
     ) -> "Index":
         """Reads only the blobs that the cache has not seen."""
-        entries, skipped = repo.tree(tree), not_handwritten(repo)
+        entries, skipped = repo.tree(tree), not_handwritten(repo, tree)
         kinds = {
             path: kind
             for path in paths

@@ -8,6 +8,7 @@ from plan_to_pr.core.errors import NotApproved, PlanRejected, UsageError
 from plan_to_pr.core.files import write_atomically
 from plan_to_pr.core.records import Approval, Plan
 from plan_to_pr.gates.builtin.plan_first import approval_state
+from plan_to_pr.pipeline.check_facts import describe_checks
 from plan_to_pr.pipeline.destination import resolve_destination
 from plan_to_pr.pipeline.mending import mend
 from plan_to_pr.pipeline.open_plan import OpenPlan
@@ -34,6 +35,7 @@ class Review:
     standing: Standing
     changes: list[str]
     commands: Commands
+    checks: list[tuple[str, str]]
     warnings: list[str]
 
 
@@ -100,6 +102,7 @@ def review(opened: OpenPlan) -> Review:
         standing,
         changes_between(earlier, plan.approved_fields(), finished),
         resolve_commands(project.config.checks, project.repo, base),
+        describe_checks(project, base),
         plan_warnings(plan),
     )
 

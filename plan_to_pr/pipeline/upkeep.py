@@ -10,7 +10,7 @@ from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.report import report_all
 from plan_to_pr.state.folder import APPROVAL, PLAN, PLAN_PAGE, PlanFolder
 from plan_to_pr.state.plan_branch import PlanBranch, branch_prefix
-from plan_to_pr.workspace.worktree import remove_worktree, worktrees_folder
+from plan_to_pr.workspace.worktree import remove_caches, remove_worktree, worktrees_folder
 
 
 @dataclass
@@ -47,6 +47,7 @@ def clean(project: Project, everything: bool, only: str | None = None) -> Cleane
         cleaned.kept.append(plan_id)
     if not cleaned.kept and only is None:
         shutil.rmtree(cache_folder(project.repo), ignore_errors=True)
+        remove_caches(project.repo)
     with suppress(OSError):
         worktrees_folder(project.repo).rmdir()
     return cleaned

@@ -60,8 +60,14 @@ def recent_changes(repo: Repository, commit: str, most: int) -> list[Change]:
     return changes
 
 
-def not_handwritten(repo: Repository) -> set[str]:
+def not_handwritten(repo: Repository, tree: str) -> set[str]:
     """Tracked files that git's own rules ignore, or mark as generated or vendored."""
-    ignored = repo.git.optional("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-    marked = repo.git.optional("ls-files", "-z", "--", *_MARKED)
-    return {*(ignored or "").split("\0"), *(marked or "").split("\0")}
+    questions = {
+        ".gitignore": ["--cached", "--ignored", "--exclude-standard"],
+        ".gitattributes": ["--", *_MARKED],
+    }
+    found: set[str] = set()
+    for rules, options in questions.items():
+        if any(path.endswith(rules) for path in repo.tree(tree)):
+            found.update((repo.git.optional("ls-files", "-z", *options) or "").split("\0"))
+    return found
