@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from plan_to_pr.core.text import printable
 
 _SCRIPT = r"\S+\.[cm]?[jt]sx?"
-_TIME = r"(?: \(?[\d.]+ ?m?s\)?)?"
+_TIME = r"(?: [(\[]?[\d.]+ ?m?s[)\]]?)?"
 # Each gives a test's `name`, with its `file` where the runner prints one.
 _FAILED = (
     r"(?:FAILED|ERROR) (?P<file>\S+\.\w+)(?:::(?P<name>[^\s\[]+(?:\[.*?\])?))?(?: - .*)?",  # pytest

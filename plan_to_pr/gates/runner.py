@@ -43,6 +43,17 @@ class GateRunner:
         for suite in self.suites:
             suite.announce = announce
 
+    def install_new_dependencies(self, base: str, head: str) -> None:
+        """Packages lent by the user's checkout lack what earlier commits of the plan have added."""
+        suites = [s for s in self.suites if s.commands.lock and not s.commands.setup]
+        if suites and base != head:
+            change = Change.between(self.worktree.repo, base, head)
+            manifests = [path for path in change.paths if changes_dependencies(change, path)]
+            for suite in (suite for suite in suites if any(map(suite.holds, manifests))):
+                # If it fails, the tests will say what is missing.
+                suite.run(suite.commands.lock, installs=True)
+                self.worktree.reset(head)
+
     def check_change(self, checked: Checked, intent: Intent, whole: bool) -> None:
         """A task's uncommitted work. Unless `whole`, only the tests that it affects run."""
         repo, given = self.worktree.repo, checked.tree
@@ -89,9 +100,10 @@ class GateRunner:
                 if not checked.blocker and not suite.commands.listed().get(gate):
                     checked.verdicts.append(self.keeper.rule(gate, decide(Ran(""))).verdict)
                 elif not checked.blocker and self._set_up(suite, checked):
-                    self._lint(suite, checked) if gate == "lint" else self._test(
-                        suite, checked, only
-                    )
+                    if gate == "lint":
+                        self._lint(suite, checked)
+                    else:
+                        self._test(suite, checked, only)
 
     def _suites_for(self, change: Change, gate: str) -> list[Suite]:
         """The root's, unless it has no such command and sub-projects cover the whole change."""
@@ -127,6 +139,9 @@ class GateRunner:
             checked.tree = self.worktree.mixed(checked.tree, checked.parent, stale)
             self.worktree.reset(checked.parent, checked.tree)
         manifests = [path for path in change.paths if changes_dependencies(change, path)]
+        if manifests and self.keeper.posture("lock") == "off":
+            checked.take([self.keeper.rule("lock", [])])
+            return
         owners = {max(n for n, s in enumerate(self.suites) if s.holds(path)) for path in manifests}
         for suite in (self.suites[number] for number in sorted(owners)):
             if suite.commands.lock and not checked.blocker:
@@ -150,9 +165,8 @@ class GateRunner:
         return checked.blocker is None
 
     def _installed(self, command: str, outcome: Outcome, checked: Checked) -> None:
-        (found,) = decide(Ran(command, outcome.passed, outcome.cannot_run))
-        verdict = Verdict(gate="lock", result=found.result, detail=found.message)
-        checked.take_command(Ruling(verdict, not outcome.passed), command, outcome.log)
+        ruling = self.keeper.rule("lock", decide(Ran(command, outcome.passed, outcome.cannot_run)))
+        checked.take_command(ruling, command, outcome.log)
 
     def _coverage(self, change: Change) -> Ruling:
         runs = (suite.whole_run(change.head) for suite in self.suites)

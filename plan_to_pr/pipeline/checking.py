@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from plan_to_pr.core.errors import WorkFailed
+from plan_to_pr.core.errors import UsageError, WorkFailed
 from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.records import Evidence, Verdict
 from plan_to_pr.gates.keeper import Gatekeeper
@@ -49,12 +49,14 @@ class Checking:
             with self.opened.ledger.change_ticket(ticket.id) as record:
                 record.failure = failure_of(error)
             raise
-        return GateRunner(
+        gates = GateRunner(
             suites[0].shell.worktree,
             suites,
             baselines.keeper,
             lambda suite: baselines.of(commit, suite.shell.folder),
         )
+        gates.install_new_dependencies(commit, head)
+        return gates
 
     def record_verdicts(self, ticket: Ticket) -> None:
         """For a merged ticket, which closes once it has them. Nothing is left to block."""
@@ -62,8 +64,14 @@ class Checking:
         if record.has_verdicts or not record.head:
             return
         if head := self.opened.project.repo.resolve(record.head):
-            whole = TicketGates(self.opened, ticket, self.workbench(ticket, head), self.base)
-            whole.record(whole.check_head())
+            progress = self.opened.project.progress
+            try:
+                whole = TicketGates(self.opened, ticket, self.workbench(ticket, head), self.base)
+                whole.record(whole.check_head())
+            except (WorkFailed, UsageError) as error:
+                progress.warn(f"{ticket.id} has merged, but stays open: {error.message}")
+            outcome = "merged, and checked" if record.has_verdicts else "merged, and unchecked"
+            progress.finish(ticket.id, outcome, ok=record.has_verdicts)
             return
         gone = Verdict(gate="test", result="uncertain", detail="its commits are not in this clone")
         with self.opened.ledger.change():
@@ -78,9 +86,8 @@ class Checking:
                 continue
             # One that failed before its first commit starts over.
             if record.has_commits or not record.failure:
+                if record.base_commit == self.base:
+                    break
                 start = record.head if record.head and not record.merged else record.base_commit
-                same = record.base_commit == self.base
-                return (
-                    not same and self.opened.project.repo.merge_base(self.base, start)
-                ) or self.base
+                return self.opened.project.repo.merge_base(self.base, start) or self.base
         return self.base

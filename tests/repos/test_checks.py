@@ -6,7 +6,7 @@ import venv
 
 import pytest
 
-from tests.repos.helpers import contents, script
+from tests.repos.helpers import STACKED, contents, script
 from tests.support.replies import edit, file, task, ticket
 
 SITE = f"lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
@@ -85,6 +85,17 @@ def test_only_changed_dependencies_update_the_lock_file_and_set_up_again(world, 
     world.run("execute")
     assert world.read("package-lock.json").decode().strip() == (old if "size" in key else new)
     assert world.files() == ["README.md", "calc.py", "package-lock.json", "package.json"]
+
+
+def test_a_stacked_ticket_gets_the_dependency_that_its_parent_added(world):
+    world.commit({"requirements.txt": "a\n", ".gitignore": "installed\n"})
+    world.configure(
+        checks__lock="touch installed", checks__test="! grep b requirements.txt || ls installed"
+    )
+    world.approved(ticket("T1", task("T1.1", modify=["requirements.txt"])), STACKED)
+    world.model.will_say("code T1.1", edit("requirements.txt", "a", "a\nb"))
+    world.run("execute")
+    assert world.committed_tasks("T2") == ["T1.1", "T2.1"]
 
 
 def test_generated_modules_are_brought_along_and_other_ignored_files_are_not(world):
