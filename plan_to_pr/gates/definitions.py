@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from plan_to_pr.core.limits import MAX_FILE_BYTES
+from plan_to_pr.gates.kinds import SCRIPT_LANGUAGES, language_of
 
 _KEYWORD_DEFINITION = re.compile(
     r"^[ \t]{0,40}+(?:(?:export|default|public|private|protected|internal|static|abstract|final"
@@ -57,6 +58,33 @@ def definitions_in(path: str, old: str, new: str) -> tuple[Definitions, Definiti
     if path.lower().endswith(".md"):
         return _headings(old), _headings(new)
     return Definitions(), Definitions()
+
+
+def body_of(text: str, name: str) -> frozenset[str]:
+    """The lines indented under the first definition of `name`, with the name itself left out."""
+    own = rf"\b{re.escape(name.rpartition('.')[2])}\b"
+    opening = rf"^([ \t]{{0,40}}+)(?:[\w*()]{{1,30}} ){{1,5}}{own}.*\n"
+    found = re.search(rf"(?m){opening}((?:(?:\1[ \t)].*)?\n){{0,300}}+)", text + "\n")
+    lines = re.sub(own, "", found[2]).split("\n") if found else []
+    return frozenset(map(str.strip, lines)) - {""}
+
+
+def is_private(path: str, text: str, name: str) -> bool:
+    """No other file can use it."""
+    if re.search(r"(?:^|\.)_(?!_)\w*$", name):
+        return True
+    own = re.escape(name)
+    at_the_top = re.search(
+        rf"(?m)^(?:async )?(?:function|const|let|class|type|interface) {own}\b", text
+    )
+    exported = re.search(
+        rf"\bexports?\b(?:.{{0,200}}|[^{{\n]{{0,20}}\{{[^}}(]{{0,2000}})\b{own}\b", text
+    )
+    return (
+        language_of(path) in SCRIPT_LANGUAGES
+        and "export" in text
+        and bool(at_the_top and not exported)
+    )
 
 
 def _by_pattern(text: str) -> Definitions:

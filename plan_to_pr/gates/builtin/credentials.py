@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from plan_to_pr.core.secrets import credentials_in
 from plan_to_pr.gates.change import Change
+from plan_to_pr.gates.files import LARGEST_FILE_READ
 from plan_to_pr.gates.findings import Finding
 from plan_to_pr.gates.script import run_on_change
 
@@ -13,6 +14,8 @@ _PLAINLY_FAKE = re.compile(r"EXAMPLE$|(\w)\1{9}$")
 
 def judge(change: Change) -> Iterator[Finding]:
     for path in change.written:
+        if change.after.size(path) > LARGEST_FILE_READ:
+            yield Finding(f"{path} is too large to search", path, "uncertain")
         text = change.after.text(path)
         for value in credentials_in(f"{path}\n{text}"):
             is_old = any(value in change.before.text(other) for other in change.paths)

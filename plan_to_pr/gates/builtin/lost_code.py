@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from plan_to_pr.core.text import shorten, words_in
 from plan_to_pr.gates.change import Change
-from plan_to_pr.gates.definitions import Definitions, definitions_in
+from plan_to_pr.gates.definitions import Definitions, body_of, definitions_in, is_private
 from plan_to_pr.gates.findings import Finding
+from plan_to_pr.gates.kinds import is_test
 from plan_to_pr.gates.removals import Removals
 from plan_to_pr.gates.script import run_on_change
 
@@ -23,6 +25,9 @@ _PLACEHOLDER = re.compile(
 )
 _MOST_NAMED = 15
 _MOST_COMPARED = 200
+_MOST_SEARCHED = 40
+# The share of its lines that a definition keeps when it is renamed.
+_ALIKE = 0.6
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,19 @@ class Rewrite:
     whole: bool = False
     # As it was before the ticket's first task, given only for a file sent whole.
     at_ticket_start: str = ""
+
+
+@dataclass(frozen=True)
+class _Arrived:
+    """What is new anywhere in the change."""
+
+    names: set[str]
+    lines: set[str]
+    definitions: list[tuple[Rewrite, str]]
+
+    @cached_property
+    def bodies(self) -> list[frozenset[str]]:
+        return [body_of(rewrite.proposed or "", name) for rewrite, name in self.definitions]
 
 
 def judge(change: Change) -> list[Finding]:
@@ -58,13 +76,17 @@ def find_lost_code(
 ) -> list[Finding]:
     """`excused` holds the names and paths that the plan or the reply drops on purpose."""
     definitions = [(r, *definitions_in(r.path, r.committed, r.proposed or "")) for r in rewrites]
-    moved = {_identity(name) for _, old, new in definitions for name in new.names - old.names}
-    arrived = {line for r in rewrites for line in _lines(r.proposed or "") - _lines(r.committed)}
+    fresh = [(r, name) for r, old, new in definitions for name in sorted(new.names - old.names)]
+    arrived = _Arrived(
+        {_identity(name) for _, name in fresh},
+        {line for r in rewrites for line in _lines(r.proposed or "") - _lines(r.committed)},
+        fresh[:_MOST_SEARCHED],
+    )
     meant = Removals(task_text, excused)
     return [
         Finding(f"{rewrite.path} {loss}", rewrite.path)
         for rewrite, old, new in definitions
-        for loss in _losses(rewrite, old, new, moved, arrived, meant)
+        for loss in _losses(rewrite, old, new, arrived, meant)
     ]
 
 
@@ -72,23 +94,25 @@ def _losses(
     rewrite: Rewrite,
     old: Definitions,
     new: Definitions,
-    moved: set[str],
-    arrived: set[str],
+    arrived: _Arrived,
     meant: Removals,
 ) -> Iterator[str]:
-    """`moved` and `arrived` are the names and lines that are new anywhere in the change."""
     yield from (f"has the placeholder `{line}`" for line in _placeholders(rewrite))
     if meant.cover_file(rewrite.path):
         return
     if rewrite.proposed is None:
         lines = _lines(rewrite.committed)
-        if 2 * len(lines - arrived) > len(lines):
+        if 2 * len(lines - arrived.lines) > len(lines):
             yield "would be deleted"
             return
-    # An edit that quotes a heading in order to change it is plainly meant.
-    is_quoted = rewrite.path.lower().endswith(".md") and not rewrite.whole
+    # An edit that quotes a heading is plainly meant, and one to a test is for protect-tests.
+    is_quoted = (
+        rewrite.path.lower().endswith(".md") or is_test(rewrite.path)
+    ) and not rewrite.whole
     gone = frozenset() if is_quoted else old.names - new.names - new.maybe
-    vanished = [name for name in gone if _identity(name) not in moved and not meant.cover(name)]
+    unasked = sorted(n for n in gone if _identity(n) not in arrived.names and not meant.cover(n))
+    explained = {name for name in unasked[:_MOST_SEARCHED] if _is_explained(rewrite, name, arrived)}
+    vanished = [name for name in unasked if explained.isdisjoint((name, name.partition(".")[0]))]
     emptied = [name for name in (new.stubs - old.stubs) & old.names if not meant.cover(name)]
     if vanished:
         yield f"would lose {_listed(vanished)}"
@@ -96,6 +120,17 @@ def _losses(
         yield f"would be left with empty bodies for {_listed(emptied)}"
     if rewrite.whole and not gone:
         yield from _lost_lines(rewrite)
+
+
+def _is_explained(rewrite: Rewrite, name: str, arrived: _Arrived) -> bool:
+    """It has a new name, or it is a private helper whose last use went with it."""
+    last, text = name.rpartition(".")[2], rewrite.committed
+    if last in words_in(rewrite.proposed or ""):
+        return False
+    if is_private(rewrite.path, text, name) and text.count(last) > 1:
+        return True
+    body = body_of(text, name)
+    return any(len(body & other) > _ALIKE * len(body) for other in arrived.bodies)
 
 
 def _placeholders(rewrite: Rewrite) -> list[str]:
@@ -130,7 +165,7 @@ def _lines(text: str) -> set[str]:
 def _identity(name: str) -> str:
     """What a definition keeps when it moves. Every class has its own `__init__`."""
     last = name.rpartition(".")[2]
-    return name if last.startswith("__") else last
+    return name if last.startswith("__") else last.lstrip("_")
 
 
 def _listed(names: list[str]) -> str:
