@@ -6,3 +6,8 @@
   pass_filenames: false
   # Orphans and gates that never bite are printed on a pass too.
   verbose: true
+- id: plan-to-pr-gates-run
+  name: the staged change passes the gates
+  entry: plan-to-pr gates run --staged
+  language: python
+  pass_filenames: false

@@ -8,24 +8,6 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 from plan_to_pr.core.config_types import Name, Section, Word, Words, lowered
 
 Posture = Annotated[Literal["off", "warn", "block"], BeforeValidator(lowered)]
-GateName = Literal[
-    "plan-first",
-    "push-guard",
-    "secrets",
-    "destructive-sql",
-    "scope",
-    "syntax",
-    "lost-code",
-    "protect-tests",
-    "lint",
-    "test",
-    "hooks",
-    "coverage",
-    "proof",
-    "required-docs",
-    "migration-heads",
-    "unused-export",
-]
 
 
 def version_key(version: str) -> tuple[int, ...] | None:
@@ -72,6 +54,3 @@ class GatesConfig(Section):
     onboarded: Annotated[str, BeforeValidator(_as_text), AfterValidator(_version)] | None = None
     exemptions: list[Exemption] = Field(default_factory=list)
     required_docs: list[DocsRule] = Field(default_factory=list)
-
-    def posture_of(self, gate: GateName) -> Posture:
-        return self.posture.get(gate, "block")

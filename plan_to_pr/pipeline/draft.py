@@ -1,20 +1,27 @@
 """A task's uncommitted work. Each reply is judged before a byte of it is written."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from plan_to_pr.context.packing import Shown
 from plan_to_pr.core.edits import CodeReply
-from plan_to_pr.core.errors import UnusableReply
-from plan_to_pr.core.gates_config import Posture
+from plan_to_pr.core.errors import UnusableReply, WorkFailed
 from plan_to_pr.core.plan import Task
 from plan_to_pr.core.records import Verdict
-from plan_to_pr.gates.builtin.lost_code import Rewrite, find_lost_code
-from plan_to_pr.gates.keeper import Gatekeeper
+from plan_to_pr.gates.change import Change, Intent
+from plan_to_pr.gates.files import EditedFiles
+from plan_to_pr.gates.keeper import Gatekeeper, Ruling
+from plan_to_pr.gates.own import launcher_in
 from plan_to_pr.pipeline.plan_check import as_list
 from plan_to_pr.workspace.changes import FileChange, resolve_edits
 from plan_to_pr.workspace.textfile import TextFile
 from plan_to_pr.workspace.worktree import Worktree
+
+_REFUSALS = {
+    "lost-code": "The reply would destroy code:\n{}\nKeep it, best by using EDIT. "
+    "If the task needs it gone, say so with <<<DROPS name>>>.",
+    "secrets": "The reply would commit a credential:\n{}",
+}
 
 
 @dataclass
@@ -25,19 +32,16 @@ class Draft:
     worktree: Worktree
     parent: str
     ticket_start: str
-    keeper: Gatekeeper | Posture
+    keeper: Gatekeeper
     tree: str
     # Files that the next prompt must show, besides those that the task names.
     wanted: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
     claimed_tests: dict[int, list[str]] = field(default_factory=dict)
-    lost: list[str] = field(default_factory=list)
+    # What lost-code said of each accepted reply.
+    verdicts: list[Verdict] = field(default_factory=list)
     # Each renamed file's path in the parent commit.
     origins: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def posture(self) -> Posture:
-        return self.keeper if isinstance(self.keeper, str) else self.keeper.posture("lost-code")
 
     def apply(self, reply: CodeReply, shown: Mapping[str, Shown]) -> None:
         """Raises `UnusableReply` with nothing written."""
@@ -56,29 +60,35 @@ class Draft:
             for change in changes
             if change.renamed_from and change.content is not None
         }
-        lost = self._lost_code(changes, origins, reply.drops) if self.posture != "off" else []
-        if lost and self.posture == "block":
-            raise UnusableReply(
-                f"The reply would destroy code:\n{as_list(lost)}\nKeep it, best by using EDIT. "
-                "If the task needs it gone, say so with <<<DROPS name>>>."
-            )
+        rulings = self._judge(self._as_change(changes, origins, reply.drops))
         self._require_seen(changes, shown)
         self.worktree.write(changes)
         paths = [change.path for change in changes]
         self.tree = self.worktree.snapshot(self.tree, paths)
         self.wanted += [change.path for change in changes if change.content is not None]
         self.origins = origins
-        self.lost += lost
+        self.verdicts += [r.verdict for r in rulings if r.verdict.gate == "lost-code"]
         self.dropped += reply.drops
         self.claimed_tests |= reply.proves
 
     def lost_code_verdict(self) -> Verdict:
-        if self.posture == "off":
-            return Verdict(
-                gate="lost-code", result="uncertain", detail="turned off in gates.posture"
-            )
-        detail = "; ".join(self.lost)
-        return Verdict(gate="lost-code", result="fail" if self.lost else "pass", detail=detail)
+        """A later reply that loses nothing does not bring back what an earlier one lost."""
+        unrun = Verdict(gate="lost-code", result="uncertain", detail="no reply was judged")
+        worst = [v for v in self.verdicts if v.result != "pass"] or self.verdicts or [unrun]
+        details = dict.fromkeys(verdict.detail for verdict in worst)
+        return worst[0].model_copy(update={"detail": "; ".join(details)})
+
+    def _judge(self, change: Change) -> list[Ruling]:
+        rulings = self.keeper.judge("reply", change, launcher_in(self.worktree.path))
+        for ruling in rulings:
+            if ruling.blocks and ruling.next_step:
+                raise WorkFailed(
+                    f"{ruling.verdict.gate} is broken: {ruling.reason}", ruling.next_step
+                )
+            if ruling.blocks:
+                findings = as_list(ruling.reason.split("\n"))
+                raise UnusableReply(_REFUSALS[ruling.verdict.gate].format(findings))
+        return rulings
 
     def _require_committable(self, changes: list[FileChange]) -> None:
         entries = self.worktree.repo.tree(self.tree)
@@ -107,28 +117,20 @@ class Draft:
                     "overwrite it blind. Change it with EDIT."
                 )
 
-    def _lost_code(
+    def _as_change(
         self, changes: list[FileChange], origins: Mapping[str, str], drops: list[str]
-    ) -> list[str]:
+    ) -> Change:
         # A renamed file is judged under its new path, against what it held under the old.
         pairs = [(c, c.path) for c in changes if c.path not in origins.values()]
         pairs += [(c, origins[c.path]) for c in changes if c.path in origins]
-        rewrites = [
-            Rewrite(
-                change.path,
-                self._text(self.parent, origin),
-                None if change.content is None else TextFile.decode(change.content).text,
-                change.rewritten,
-                self._text(self.ticket_start, origin) if change.rewritten else "",
-            )
-            for change, origin in pairs
-            if origin != change.path
-            or change.path not in origins
-            or self._text(self.parent, origin)
-        ]
-        excused = {*self.task.delete, *self.dropped, *drops}
-        text = f"{self.task.title}\n{self.task.description}"
-        return [finding.message for finding in find_lost_code(rewrites, text, excused)]
+        before = EditedFiles({c.path: self._text(self.parent, origin) for c, origin in pairs})
+        edits = {
+            c.path: None if c.content is None else TextFile.decode(c.content).text for c, _ in pairs
+        }
+        whole = {c.path: self._text(self.ticket_start, at) for c, at in pairs if c.rewritten}
+        task = self.task
+        intent = Intent(task.title, task.description, None, task.delete, [*self.dropped, *drops])
+        return replace(Change.editing(before, edits, intent), sent_whole=whole)
 
     def _text(self, commit: str, path: str) -> str:
         repo = self.worktree.repo

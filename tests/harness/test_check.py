@@ -143,7 +143,7 @@ def test_a_bad_registry_is_refused_and_left_alone(hooks, gates, message):
 
 
 def test_the_shipped_pre_commit_hook_runs_the_check(hooks):
-    [hook] = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    hook, *_ = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     arm(hooks.no_drop())
     result = hooks.world.run(*shlex.split(hook["entry"])[1:], expect=1)
     assert "listed but not armed" in result.out
