@@ -34,7 +34,7 @@ def run_on_change(judge: Callable[[Change], Iterable[Finding]]) -> NoReturn:
 
 def _change_in(event: Mapping[str, Any]) -> Change:
     """Named by `base` and `head` in the current repository, or given in full."""
-    keys = ("title", "description", "planned", "deletes", "dropped", "awaited")
+    keys = ("title", "description", "planned", "deletes", "dropped", "awaited", "task")
     intent = Intent(**{key: event[key] for key in keys if key in event})
     if "base" in event:
         try:

@@ -123,13 +123,20 @@ class Draft:
         # A renamed file is judged under its new path, against what it held under the old.
         pairs = [(c, c.path) for c in changes if c.path not in origins.values()]
         pairs += [(c, origins[c.path]) for c in changes if c.path in origins]
-        before = EditedFiles({c.path: self._text(self.parent, origin) for c, origin in pairs})
+        judged: dict[str, tuple[FileChange, str]] = {}
+        for change, origin in pairs:
+            # A rename onto a deleted file answers for both.
+            if origin != change.path or origin not in origins or self._text(self.parent, origin):
+                judged[origin if change.path in judged else change.path] = change, origin
+        before = EditedFiles({p: self._text(self.parent, at) for p, (_, at) in judged.items()})
         edits = {
-            c.path: None if c.content is None else TextFile.decode(c.content).text for c, _ in pairs
+            path: None if c.content is None else TextFile.decode(c.content).text
+            for path, (c, _) in judged.items()
         }
-        whole = {c.path: self._text(self.ticket_start, at) for c, at in pairs if c.rewritten}
-        task = self.task
-        intent = Intent(task.title, task.description, None, task.delete, [*self.dropped, *drops])
+        start = self.ticket_start
+        whole = {p: self._text(start, at) for p, (c, at) in judged.items() if c.rewritten}
+        task, dropped = self.task, [*self.dropped, *drops]
+        intent = Intent(task.title, task.description, None, task.delete, dropped, task=task.id)
         return replace(Change.editing(before, edits, intent), sent_whole=whole)
 
     def _text(self, commit: str, path: str) -> str:

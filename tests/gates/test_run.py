@@ -31,11 +31,12 @@ def test_untracked_files_count_on_both_sides_and_the_checkout_stays_as_it_is(wor
 
 
 def test_a_removal_passes_once_its_intent_is_given(world):
+    world.commit({"test_calc.py": "def test_sub():\n    assert sub(2, 1)\n"})
     world.git("switch", "-c", "work")
-    world.commit({"calc.py": ADD_ONLY})
+    world.commit({"test_calc.py": ""})
 
-    assert "would lose sub" in world.run("gates", "run", "--base", "main", expect=1).err
-    world.run("gates", "run", "--base", "main", env={"PLAN_TO_PR_INTENT": "Remove sub"})
+    assert "`test_sub` is deleted" in world.run("gates", "run", "--base", "main", expect=1).err
+    world.run("gates", "run", "--base", "main", env={"PLAN_TO_PR_INTENT": "Remove test_sub"})
 
 
 def test_as_a_commit_hook_it_judges_what_is_being_committed(world):
@@ -91,9 +92,12 @@ def test_a_tool_hook_needs_no_repository(world):
 
 
 def test_at_the_end_of_an_agents_turn_the_diff_is_judged(world):
-    world.write({"calc.py": ADD_ONLY})
+    world.write({"calc.py": ADD_ONLY + "# ... rest unchanged\n"})
 
-    assert "sub" in world.run("gates", "run", stdin=b'{"hook_event_name": "Stop"}', expect=2).err
+    assert (
+        "placeholder"
+        in world.run("gates", "run", stdin=b'{"hook_event_name": "Stop"}', expect=2).err
+    )
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_one_reply_with_every_kind_of_edit(world):
     assert world.read("lib/b.py") == MUL.encode()
     assert world.read("calc.py").decode() == CALC.replace("a + b", "b + a").replace("sub", "minus")
     pull = (world.plan_folder / "prs" / "T1.md").read_text()
-    assert "`tests/test_calc.py::test_add`" in pull
+    assert "tests/test_calc.py::test_add" in pull.replace("\\", "")
     assert "- `sub`" in pull
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from plan_to_pr.core.text import shorten, words_in
@@ -23,6 +23,7 @@ _PLACEHOLDER = re.compile(
     r"|(?:code )?(?:unchanged|omitted for brevity|same as before)\W{0,9}$)",
     re.IGNORECASE,
 )
+_REMOVALS = (" would lose", " would be deleted")
 _MOST_NAMED = 15
 _MOST_COMPARED = 200
 _MOST_SEARCHED = 40
@@ -68,7 +69,14 @@ def judge(change: Change) -> list[Finding]:
         for path in change.paths
     ]
     intent = change.intent
-    return find_lost_code(rewrites, intent.text, {*intent.deletes, *intent.dropped})
+    findings = find_lost_code(rewrites, intent.text, {*intent.deletes, *intent.dropped})
+    return findings if intent.task else [_for_a_person(finding) for finding in findings]
+
+
+def _for_a_person(finding: Finding) -> Finding:
+    """People list no deletions, and nearly always mean theirs."""
+    is_removal = finding.message.removeprefix(finding.path).startswith(_REMOVALS)
+    return replace(finding, result="uncertain") if is_removal else finding
 
 
 def find_lost_code(

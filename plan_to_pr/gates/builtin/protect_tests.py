@@ -23,17 +23,38 @@ def judge(change: Change) -> Iterator[Finding]:
     heirs = [test for test in new if test not in kept]
     harmed = [(t, harm) for t in old if t not in kept and (harm := _harm(t, heirs, old))]
     asked = Removals(change.intent.text, ())
-    removed = _removed_on_request(change, asked) if harmed else set()
+    removed = _removed(change, asked) if harmed else set()
+    is_revert = re.match(r"\s*Revert\b", change.intent.text)
     for test, harm in harmed:
+        # Taking a change back takes its tests with it.
+        if is_revert and harm == "deleted":
+            continue
         covers_file = test.path in change.intent.deletes
         if removed.isdisjoint(words_in(test.body)) and not asked.cover_test(
             test.path, test.name, covers_file
         ):
             message = f"{test.path}: `{shorten(test.name, 100)}` is {harm}"
-            yield Finding(f"{message}, which the task does not ask for", test.path)
+            if not change.intent.task and not change.intent.ticket and harm == "deleted":
+                yield _for_a_person(change, test, message, heirs, old)
+            else:
+                yield Finding(f"{message}, which the task does not ask for", test.path)
     focused = {test.path for test in new if test.focused} - {t.path for t in old if t.focused}
     for path in sorted(focused & {test.path for test in old}):
         yield Finding(f"{path}: `only` silences its other tests", path)
+
+
+def _for_a_person(
+    change: Change,
+    test: DeclaredTest,
+    message: str,
+    heirs: list[DeclaredTest],
+    old: list[DeclaredTest],
+) -> Finding:
+    """People rewrite tests beyond recognition, and remove code without naming it."""
+    gained = {h.name for h in heirs if h.path == test.path} - {other.name for other in old}
+    if gained or _removed(change, Removals("", change.paths)) & test.calls:
+        return Finding(f"{message}, or replaced, or its subject is gone", test.path, "uncertain")
+    return Finding(f"{message}, and no intent asks for that", test.path)
 
 
 def _harm(test: DeclaredTest, heirs: list[DeclaredTest], old: list[DeclaredTest]) -> str:
@@ -62,7 +83,7 @@ def _is_renamed(test: DeclaredTest, heir: DeclaredTest) -> bool:
     return heir.name == test.name or len(words & words_in(heir.body)) > _ALIKE * len(words)
 
 
-def _removed_on_request(change: Change, asked: Removals) -> set[str]:
+def _removed(change: Change, asked: Removals) -> set[str]:
     """A test cannot outlive what it calls."""
     removed = set()
     for path in change.paths:

@@ -76,6 +76,8 @@ def _taken_whole(files: Files, path: str) -> str:
     for other in _consumers(files, re.split(r"\W", stem)[0]):
         if whole.search(files.text(other)):
             return f"{other} takes its whole namespace"
+        if other.endswith("package.json") and f"/{stem}." in files.text(other):
+            return f"{other} publishes its file"
     return ""
 
 
