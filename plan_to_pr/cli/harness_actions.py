@@ -91,6 +91,7 @@ def mutate(session: Session, names: list[str] | None, builtin: bool, **options: 
         )
     if report.untested:
         raise WorkFailed(f"No case defends {', '.join(report.untested)}.", _add_a_case(site))
+    session.output.next_step = session.output.next_step or "Run it again when a runner changes."
 
 
 def probe(session: Session, gate: str, triage: str | None, builtin: bool, **options: Any) -> None:

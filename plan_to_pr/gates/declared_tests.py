@@ -25,6 +25,7 @@ _CHECK = re.compile(
 _COMMENT = re.compile(r'(?ms)^\s*(?:#(?!\[)|//)[^\n]*|^\s*/\*.*?\*/|^\s*""".*?"""')
 # Nothing after a return at the body's own depth is run.
 _DEAD_CODE = re.compile(r"(?s)\A(\{?\s*?\n([ \t]+)(?:.*?\n\2)??)return;?[ \t]*\n.*")
+_MARKED = ("decorated_definition", "class_declaration")
 _FUNCTIONS = {
     "python": "function_definition",
     "go": "function_declaration",
@@ -70,6 +71,7 @@ def _live(body: SgNode | None) -> str:
 
 
 def _functions(path: str, text: str, language: str) -> Iterator[DeclaredTest]:
+    all_skipped = _MODULE_SKIP.search(text)
     for node in of_kinds(parse(text, language), _FUNCTIONS[language]):
         name, marks = text_at(node, "name"), _marks(node)
         is_named = language in ("python", "go") and name.lower().startswith("test")
@@ -77,13 +79,13 @@ def _functions(path: str, text: str, language: str) -> Iterator[DeclaredTest]:
         if (is_named or re.search(r"@\w*Test\b|#\[[\w:]*test\b", marks)) and not is_nested:
             body = _live(node.field("body"))
             skipped = _SKIP_MARK.search(marks) or _SKIP_CALL.search(body)
-            yield DeclaredTest(path, name, body, bool(skipped or _MODULE_SKIP.search(text)))
+            yield DeclaredTest(path, name, body, bool(skipped or all_skipped))
 
 
 def _marks(node: SgNode) -> str:
     """The decorators, annotations or attributes of a function and of what holds it."""
     marks = []
-    for holder in (node, *node.ancestors()):
+    for holder in (node, *(above for above in node.ancestors() if above.kind() in _MARKED)):
         marks += [c.text() for c in holder.children() if c.kind() in ("decorator", "modifiers")]
     earlier = node.prev()
     while earlier and earlier.kind() == "attribute_item":
