@@ -1,12 +1,14 @@
 """`demo`: the real commands, one after another, on the sample project."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from plan_to_pr.cli import plan_actions
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.config_reader import Settings, read_settings
 from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.oversight import NoOversight
 from plan_to_pr.pipeline import approval, upkeep
 from plan_to_pr.pipeline.demo import REQUEST, demo_project
 from plan_to_pr.workspace.repository import Repository
@@ -15,7 +17,9 @@ from plan_to_pr.workspace.repository import Repository
 def demo(session: Session, folder: str | None, live: bool) -> None:
     out = session.output
     settings = _users_settings(session) if live else None
-    session.project = demo_project(Path(folder) if folder else None, out.progress, settings)
+    oversight = session.ask_to_start(settings) if settings else NoOversight()
+    project = demo_project(Path(folder) if folder else None, out.progress, settings)
+    session.project = replace(project, oversight=oversight)
     out.repo = out.anchor = session.project.repo.root
     out.add(dir=out.repo, replayed=not live)
     out.say(f"The sample project, a small task API, is in {out.repo}")

@@ -30,9 +30,10 @@ def invoke(
             signal.signal(stop, signal.default_int_handler)
     remember_secrets(os.environ)
     output = Output(as_json, Path(repo) if repo else None)
+    session = Session(output, plan_id, action.partition(":")[2].replace("_", "-"))
     try:
-        with output.progress:
-            resolve_name(f"plan_to_pr.cli.{action}")(Session(output, plan_id), **flags)
+        with session.ending, output.progress:
+            resolve_name(f"plan_to_pr.cli.{action}")(session, **flags)
     except (Exception, KeyboardInterrupt) as error:
         return output.close(_expected(error))
     return output.close()

@@ -10,12 +10,12 @@ from pathlib import Path
 from types import TracebackType
 from typing import Literal, Self
 
-from plan_to_pr.core.errors import PlanToPrError, TryLater
+from plan_to_pr.core.errors import PlanToPrError, Refused, TryLater
 from plan_to_pr.core.governance_config import TOKEN_VARIABLE
 from plan_to_pr.core.spend import CallRecord
 from plan_to_pr.core.text import digest
 from plan_to_pr.governance.outbox import Outbox, Unsent
-from plan_to_pr.governance.outcomes import Refused, exit_code_of, outcome_of
+from plan_to_pr.governance.outcomes import exit_code_of, outcome_of
 from plan_to_pr.governance.protocol import (
     Allowed,
     CallReport,

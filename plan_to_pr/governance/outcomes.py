@@ -1,7 +1,5 @@
 """How a run can end, as an exit code and as the word that the control plane is told."""
 
-from typing import cast
-
 from plan_to_pr.core.errors import ExitCode, PlanToPrError
 
 _OUTCOMES = {
@@ -13,10 +11,6 @@ _OUTCOMES = {
     75: "try later",
     130: "interrupted",
 }
-
-
-class Refused(PlanToPrError):
-    exit_code = cast(ExitCode, 5)
 
 
 def outcome_of(exit_code: int) -> str:

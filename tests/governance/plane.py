@@ -65,3 +65,14 @@ def model_call(usd=0.25, estimated=False):
         usd=usd,
         reply="def private(): ...",
     )
+
+
+def govern(world, url, token):
+    world.configure(governance__url=url, governance_token=token)
+
+
+def snapshot(world):
+    """Every model call, and every file of the checkout, its git folder and the cache."""
+    places = (world.repo, world.home / ".cache")
+    files = {p: p.read_bytes() for place in places for p in place.rglob("*") if p.is_file()}
+    return world.model.calls, files

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from plan_to_pr.governance.client import GovernedRun
-from plan_to_pr.governance.outcomes import Refused
-from tests.governance.plane import model_call, only_sqlite
+from tests.governance.plane import govern, only_sqlite, snapshot
+from tests.models.shared import CODE, use_openai
+from tests.support.model_servers import OpenAIServer
 from tests.support.tools import require_tool
 
 
@@ -33,29 +33,31 @@ def press(page, button, reason):
 
 
 @only_sqlite
-def test_quarantine_refuses_and_after_release_the_calls_and_cost_appear(plane, page, tmp_path):
-    def execute():
-        options = {"command": "execute", "warn": pytest.fail, "outbox": tmp_path}
-        with GovernedRun(plane.url, plane.agent_token, **options) as run:
-            run.report(model_call(0.25))
-            run.report(model_call(0.5, estimated=True))
+def test_quarantine_refuses_and_after_release_the_calls_and_cost_appear(plane, page, world):
+    world.approved()
+    govern(world, plane.url, plane.agent_token)
+    before = snapshot(world)
 
     press(page, "Quarantine", "Too many retries")
     expect(page.get_by_role("alert")).to_contain_text("Too many retries")
-    with pytest.raises(Refused, match="Too many retries"):
-        execute()
+    assert "Too many retries" in world.run("execute", expect=5).err
+    assert snapshot(world) == before
 
     press(page, "Release", "Looked at it")
     expect(page.get_by_role("heading", level=1)).to_contain_text("idle")
-    execute()
+    with OpenAIServer() as model:
+        use_openai(world, model)
+        world.configure(model__price__input=100, model__price__output=1000)
+        usage = {"prompt_tokens": 1200, "completion_tokens": 300}
+        model.will(OpenAIServer.says(CODE, usage=usage))
+        world.run("execute", env={"PLAN_TO_PR_BUDGET__MAX_USD": 100})
+    assert world.read("new.py") == b"NEW = 1\n"
 
     page.reload()
     expect(page.locator("tbody .badge")).to_have_text(["done", "refused"])
-    expect(page.locator("rect.today")).to_contain_text("$0.75, 2 calls, 1 estimated")
+    expect(page.locator("rect.today")).to_contain_text("$0.42, 1 call")
     page.get_by_role("link", name="execute").first.click()
-    exact = "small-model 1.5 s 1,200 300 $0.25"
-    estimated = "small-model 1.5 s 1,200 est. 300 est. $0.50 est."
-    expect(page.locator("tbody tr")).to_contain_text([exact, estimated])
+    expect(page.locator("tbody tr")).to_contain_text(["1,200 300 $0.42"])
 
     paper = "getComputedStyle(document.body).backgroundColor"
     light = page.evaluate(paper)

@@ -4,9 +4,8 @@ import sys
 
 import pytest
 
-from plan_to_pr.core.errors import TryLater, UsageError, WorkFailed
+from plan_to_pr.core.errors import Refused, TryLater, UsageError, WorkFailed
 from plan_to_pr.governance.client import GovernedRun
-from plan_to_pr.governance.outcomes import Refused
 from tests.governance.minimal import minimal_server
 from tests.governance.plane import model_call, only_sqlite
 
