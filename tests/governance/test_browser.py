@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.governance.plane import govern, only_sqlite, snapshot
-from tests.models.shared import CODE, use_openai
+from tests.models.shared import CODE, DISCOVERY, use_openai
 from tests.support.model_servers import OpenAIServer
 from tests.support.tools import require_tool
 
@@ -49,15 +49,15 @@ def test_quarantine_refuses_and_after_release_the_calls_and_cost_appear(plane, p
         use_openai(world, model)
         world.configure(model__price__input=100, model__price__output=1000)
         usage = {"prompt_tokens": 1200, "completion_tokens": 300}
-        model.will(OpenAIServer.says(CODE, usage=usage))
+        model.will(*(OpenAIServer.says(reply, usage=usage) for reply in (DISCOVERY, CODE)))
         world.run("execute", env={"PLAN_TO_PR_BUDGET__MAX_USD": 100})
     assert world.read("new.py") == b"NEW = 1\n"
 
     page.reload()
     expect(page.locator("tbody .badge")).to_have_text(["done", "refused"])
-    expect(page.locator("rect.today")).to_contain_text("$0.42, 1 call")
+    expect(page.locator("rect.today")).to_contain_text("$0.84, 2 calls")
     page.get_by_role("link", name="execute").first.click()
-    expect(page.locator("tbody tr")).to_contain_text(["1,200 300 $0.42"])
+    expect(page.locator("tbody tr")).to_contain_text(["1,200 300 $0.42"] * 2)
 
     paper = "getComputedStyle(document.body).backgroundColor"
     light = page.evaluate(paper)
