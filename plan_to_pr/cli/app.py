@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from plan_to_pr.cli import context_commands, gates_commands, serve_commands
+from plan_to_pr.cli import context_commands, follow_up_commands, gates_commands, serve_commands
 from plan_to_pr.cli.flags import Json, PlanId, Repo, run
 
 app = typer.Typer(
@@ -217,6 +217,7 @@ def clean(
     run(context, "project_actions:clean")
 
 
+follow_up_commands.register(app)
 context_commands.register(app)
 gates_commands.register(app)
 

@@ -27,6 +27,6 @@ def next_step_for(plan: PlanReport) -> str:
         case "in review":
             branch = next(t.branch for t in plan.tickets if t.state == "in review")
             span = shlex.quote(f"{plan.base}..{branch}")
-            return f"Review the PRs, as with `git log -p {span}`, then run `plan-to-pr clean`."
+            return f"Review the PRs, as with `git log -p {span}`, then run {command('follow-up')}."
         case "done":
             return 'Run `plan-to-pr clean`, or `plan-to-pr plan "REQUEST"` for the next change.'

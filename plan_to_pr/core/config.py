@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from plan_to_pr.core.checks_config import ChecksConfig
 from plan_to_pr.core.config_types import Name, Number, Section, Url, Whole, Word, Words, lowered
+from plan_to_pr.core.follow_up_config import FollowUpConfig
 from plan_to_pr.core.gates_config import GatesConfig
 from plan_to_pr.core.governance_config import GovernanceConfig
 from plan_to_pr.core.service_config import BoardConfig, ForgeConfig
@@ -54,6 +55,7 @@ class Config(Section):
     forge: ForgeConfig = ForgeConfig()
     checks: ChecksConfig = ChecksConfig()
     budget: BudgetConfig = BudgetConfig()
+    follow_up: FollowUpConfig = FollowUpConfig()
     gates: GatesConfig = GatesConfig()
     governance: GovernanceConfig = GovernanceConfig()
 

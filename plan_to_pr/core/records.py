@@ -218,6 +218,12 @@ class TicketRecord(BaseModel):
         """For every commit on the branch: evidence is recorded only once they all have some."""
         return self.evidence is not None and self.evidence.head == self.head
 
+    def checked_trees(self) -> set[str]:
+        """Those of the commits whose change a task's gates have passed."""
+        ours = (task for task in self.tasks.values() if not task.by_person)
+        trees = {tree for task in ours for tree in (task.checked_tree, task.amended_tree) if tree}
+        return trees | set(self.review.rebased_trees)
+
 
 class Conflict(BaseModel):
     tickets: list[str]
@@ -250,12 +256,23 @@ class Execution(BaseModel):
         discovered = record is not None and record.discovered_for == ticket.fingerprint()
         return tasks + (tasks > 0 and not discovered and not ticket.names_its_files)
 
+    def closed_under(self, plan: Plan, ticket: Ticket) -> str | None:
+        """The ticket whose PR, closed unmerged, ends the work on this one: itself or a parent."""
+        own = self.tickets.get(ticket.id)
+        for other in (ticket, *([] if own and own.pull else plan.ancestors(ticket))):
+            record = self.tickets.get(other.id)
+            if record and record.review.closed and not record.merged:
+                return other.id
+        return None
+
     def state_of(self, ticket: Ticket) -> TicketState:
         record = self.tickets.get(ticket.id)
         if record is None:
             return "to do"
         if record.merged:
             return "done" if record.has_verdicts else "in review"
+        if record.review.closed:
+            return "dropped"
         if self.unfinished(ticket):
             return "failed" if record.failure else "in progress"
         if not record.has_commits:

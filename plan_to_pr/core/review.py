@@ -14,6 +14,8 @@ class Answer(BaseModel):
     thread: str | None = None
     # The reply's first words, which say what is answered.
     opening: str
+    # What the reviewer asked for. To the gates it counts like the words of a task.
+    request: str = ""
     # The model's own account of its change.
     summary: str = ""
     outcome: Literal["changed", "unchanged", "failed"] | None = None
@@ -22,23 +24,21 @@ class Answer(BaseModel):
     replied: bool = False
 
 
-class Stuck(BaseModel):
-    """A restack that needs a person."""
-
-    onto: str
-    reason: str
-
-
 class Review(BaseModel):
     # Closed without being merged.
     closed: bool = False
-    # Set once the merge has been dealt with.
-    merged_into: str | None = None
+    # Its merge or closing has reached the ticket.
+    ended: bool = False
     # A local branch that is at one of these holds nothing that origin has not had.
     seen_on_origin: list[str] = []
-    stuck: Stuck | None = None
+    # Of checked commits that we have rebased. The change is the same, so its verdicts stand.
+    rebased_trees: list[str] = []
+    # The commit that a restack could not reach without a person.
+    stuck_before: str | None = None
     # By the task id in their commits' trailers.
     answers: dict[str, Answer] = {}
+    # The markers of our other comments.
+    notes: list[str] = []
 
     def saw_on_origin(self, *commits: str) -> None:
         self.seen_on_origin = list(dict.fromkeys([*self.seen_on_origin, *commits]))

@@ -38,9 +38,10 @@ class Checking:
             if not folder or any(path.startswith(f"{folder}/") for path in paths):
                 self.baselines.of(commit, folder)
 
-    def workbench(self, ticket: Ticket, head: str) -> GateRunner:
-        """A `WorkFailed` is recorded before it is raised."""
-        project, baselines, commit = self.opened.project, self.baselines, self._own_base(ticket)
+    def workbench(self, ticket: Ticket, head: str, new_base: str | None = None) -> GateRunner:
+        """A `WorkFailed` is recorded before it is raised. `new_base` is where a restack leads."""
+        project, baselines = self.opened.project, self.baselines
+        commit = new_base or self._own_base(ticket)
         path = worktree_path(project.repo, self.opened.plan.id, ticket.id)
         announce = partial(project.progress.step, ticket.id)
         try:

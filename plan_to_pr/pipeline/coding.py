@@ -11,6 +11,7 @@ from plan_to_pr.context.snapshot import Sibling, Snapshot
 from plan_to_pr.core.edits import CodeReply
 from plan_to_pr.core.errors import UnusableReply
 from plan_to_pr.core.plan import Ticket
+from plan_to_pr.core.spend import Stage
 from plan_to_pr.core.text import digest
 from plan_to_pr.gates.runner import Blocker
 from plan_to_pr.llm.code_reply import parse_code_reply
@@ -81,15 +82,19 @@ class Coder:
     def write(self, failure: Blocker | None = None) -> str | None:
         """Applies a reply to the draft. If the model sees nothing to change, gives its reason."""
         while True:
-            reply = self._conversation.ask(
-                "repair" if failure else "code", partial(self._prompt, failure), self._take
-            )
+            stage, template = self._step(failure)
+            prompt = partial(self._prompt, template, failure)
+            reply = self._conversation.ask(stage, prompt, self._take)
             if reply.edits:
                 return None
             if not reply.needs:
                 return reply.no_change
             self._requests_left -= 1
             self._asked += reply.needs[:_MOST_FILES_A_REQUEST]
+
+    def _step(self, failure: Blocker | None) -> tuple[Stage, str]:
+        """The call's stage and template."""
+        return ("repair", "repair.md") if failure else ("code", "code.md")
 
     def _take(self, text: str) -> CodeReply:
         reply = parse_code_reply(text)
@@ -102,9 +107,8 @@ class Coder:
             self._draft.apply(reply, self._shown)
         return reply
 
-    def _prompt(self, failure: Blocker | None, refusal: Refusal | None) -> str:
+    def _prompt(self, name: str, failure: Blocker | None, refusal: Refusal | None) -> str:
         draft, task = self._draft, self._draft.task
-        name = "repair.md" if failure else "code.md"
         values = {"failure": failure, "refusal": refusal, "may_ask": self._requests_left > 0}
         values |= self._values
         picks = for_task(

@@ -16,17 +16,20 @@ _GIT_SYNTAX = re.compile(rf"(?im)^(?=#|---|diff -|{PLAN_TRAILER}:|{TASK_TRAILER}
 
 
 def commit_message(template: str, plan_id: str, ticket: Ticket, task: Task, body: str) -> str:
-    fields = {"title": _inert(shorten(task.title, 200)), "task": task.id, "ticket": ticket.id}
-    subject = re.sub(r"\{(\w+)\}", lambda field: fields[field[1]], template)
+    subject = subject_for(template, ticket, task.id, task.title)
     wrapped = textwrap.fill(
         _inert(shorten(one_line(body), 1000)), 72, break_long_words=False, break_on_hyphens=False
     )
     # A paragraph that looks like trailers would be taken for them.
     if _TRAILER.match(wrapped):
         wrapped = f"({wrapped})"
-    if _GIT_SYNTAX.match(subject):
-        subject = f"({subject})"
     return with_trailers(f"{subject}\n\n{_GIT_SYNTAX.sub(' ', wrapped)}", plan_id, task.id)
+
+
+def subject_for(template: str, ticket: Ticket, task_id: str, title: str) -> str:
+    fields = {"title": _inert(shorten(title, 200)), "task": task_id, "ticket": ticket.id}
+    subject = re.sub(r"\{(\w+)\}", lambda field: fields[field[1]], template)
+    return f"({subject})" if _GIT_SYNTAX.match(subject) else subject
 
 
 def with_trailers(message: str, plan_id: str, task_id: str) -> str:

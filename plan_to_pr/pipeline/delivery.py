@@ -19,26 +19,33 @@ from plan_to_pr.workspace import origin
 _CLOSE_ON_MERGE = ("github", "gitea", "gitlab")
 
 
+def push_branch(opened: OpenPlan, ticket: Ticket, head: str, replacing: str | None = None) -> None:
+    project, branch = opened.project, opened.execution.tickets[ticket.id].branch
+    project.progress.step(ticket.id, "pushing")
+    # The record first: whoever finds the branch on origin then finds its evidence too.
+    opened.share(f"Prepare to push {ticket.id}")
+    opened.before_write("push")
+    as_set = follows_template(opened, ticket, branch)
+    origin.push(project.repo, head, branch, opened.plan.id, as_set=as_set, replacing=replacing)
+
+
 class Delivery:
     def __init__(self, opened: OpenPlan) -> None:
         self._opened = opened
         place = opened.plan.destination.forge
-        self._forge = open_forge(opened.project, place, opened.folder.path)
-        self._publisher = open_publisher(opened, "forge", self._forge)
+        self.forge = open_forge(opened.project, place, opened.folder.path)
+        self.publisher = open_publisher(opened, "forge", self.forge)
         if opened.execution.forge != place:
             opened.execution.forge = place
             for record in opened.execution.tickets.values():
                 record.pull = None
 
     def deliver(self, ticket: Ticket, head: str, filed: Link) -> None:
-        opened, forge = self._opened, self._forge
+        opened, forge = self._opened, self.forge
         plan, repo, record = opened.plan, opened.project.repo, opened.execution.tickets[ticket.id]
         require_approval(opened.project, opened.folder, plan)
-        if plan.destination.push and head != repo.resolve(f"refs/remotes/origin/{record.branch}"):
-            opened.project.progress.step(ticket.id, "pushing")
-            opened.before_write("push")
-            as_set = follows_template(opened, ticket, record.branch)
-            origin.push(repo, head, record.branch, plan.id, as_set=as_set)
+        if plan.destination.push and head != origin.known_tip(repo, record.branch):
+            push_branch(opened, ticket, head)
         target = self._target(ticket)
         body = pull_body(plan, ticket, record, repo.tree_id(head), target, filed)
         content = PullContent(
@@ -51,17 +58,19 @@ class Delivery:
             target=target,
             template="" if record.pull else self._template(),
         )
-        pull = self._publisher.pull(forge, content, record.pull)
+        pull = self.publisher.pull(forge, content, record.pull)
         with opened.ledger.change_ticket(ticket.id):
             record.pull = pull
+            if plan.destination.push:
+                record.review.saw_on_origin(head)
 
     def _links(self, filed: Link, target: str) -> str:
-        if not isinstance(self._forge, Reviews):
+        if not isinstance(self.forge, Reviews):
             return ""
         plan, branch = self._opened.plan, self._opened.branch
         place, url = (
             plan.destination.forge,
-            self._forge.file_url(branch.name, PLAN_PAGE),
+            self.forge.file_url(branch.name, PLAN_PAGE),
         )
         text = f"{link('Read the plan', Link(key=plan.id, url=url), place)}."
         # Gitea would close it on a merge into the parent's branch.
@@ -72,7 +81,7 @@ class Delivery:
 
     def _template(self) -> str:
         project, plan = self._opened.project, self._opened.plan
-        if not isinstance(self._forge, Reviews):
+        if not isinstance(self.forge, Reviews):
             return ""
         # From the base: a parent's branch holds what a model wrote.
         base = project.known_base_commit(plan.base, plan.destination.push)

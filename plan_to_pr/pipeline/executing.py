@@ -134,12 +134,22 @@ def _selected(opened: OpenPlan, names: Sequence[str]) -> list[Ticket]:
             )
     merged = {name for name, record in execution.tickets.items() if record.merged}
     open_tickets = [ticket for ticket in chosen if ticket.id not in merged]
+    open_tickets = [ticket for ticket in open_tickets if not _is_given_up(opened, ticket)]
     return sorted(open_tickets, key=lambda ticket: ticket.id not in execution.tickets)
 
 
 def _is_unready(opened: OpenPlan, ticket: Ticket) -> bool:
     execution = opened.execution
     return bool(execution.unfinished(ticket)) or execution.state_of(ticket) == "failed"
+
+
+def _is_given_up(opened: OpenPlan, ticket: Ticket) -> bool:
+    closed = opened.execution.closed_under(opened.plan, ticket)
+    if closed:
+        opened.project.progress.warn(
+            f"{ticket.id} is skipped: the PR of {closed} was closed unmerged."
+        )
+    return closed is not None
 
 
 def _named(lists: Sequence[str]) -> set[str]:

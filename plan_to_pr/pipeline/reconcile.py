@@ -4,6 +4,7 @@ from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.records import Execution, Plan, TaskRecord, TicketRecord
 from plan_to_pr.state.plan_branch import branch_prefix
 from plan_to_pr.workspace.repository import Repository
+from plan_to_pr.workspace.restack import fork_point
 
 PLAN_TRAILER = "Plan-To-PR-Plan"
 TASK_TRAILER = "Plan-To-PR-Task"
@@ -19,17 +20,20 @@ def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | No
     for prefix in (branch_prefix(plan.id), *branches_elsewhere(plan.id, execution)):
         local |= repo.tips(prefix)
         remote |= repo.tips(prefix, "refs/remotes/origin/") if plan.destination.push else {}
-    for ticket in plan.tickets:
+    for ticket in sorted(plan.tickets, key=lambda ticket: len(plan.ancestors(ticket))):
         record = execution.tickets.get(ticket.id)
         if record is None or record.merged:
             continue
-        tip = _newer(repo, local.get(record.branch), remote.get(record.branch))
+        tip = _newer(repo, record, local.get(record.branch), remote.get(record.branch))
         if base and tip != record.head and not repo.resolve(record.base_commit):
             # The history that it started from has been rewritten and pruned.
             record.base_commit = base
         if base and not execution.unfinished(ticket) and _has_merged(repo, plan, record, tip, base):
             record.merged, record.head = True, tip or record.head
         elif tip != record.head:
+            if base and tip and record.pull and not repo.is_ancestor(record.base_commit, tip):
+                start = _find_new_start(repo, plan, execution, ticket, tip, base)
+                record.base_commit = start or record.base_commit
             read_branch(repo, plan, ticket, record, tip)
 
 
@@ -39,10 +43,33 @@ def branches_elsewhere(plan_id: str, execution: Execution) -> list[str]:
     return [name for name in names if not name.startswith(branch_prefix(plan_id))]
 
 
-def _newer(repo: Repository, local: str | None, remote: str | None) -> str | None:
-    if local and remote and local != remote and repo.is_ancestor(local, remote):
-        return remote
-    return local or remote
+def _newer(
+    repo: Repository, record: TicketRecord, local: str | None, remote: str | None
+) -> str | None:
+    if not local or not remote or local == remote:
+        return local or remote
+    return (
+        remote if is_expendable(repo, record, local) or repo.is_ancestor(local, remote) else local
+    )
+
+
+def is_expendable(repo: Repository, record: TicketRecord, local: str) -> bool:
+    """Origin has had all of it, or all but an answer that the stored replies make again."""
+    review = record.review
+    unsent = {record.task(name).checked_tree for name, a in review.answers.items() if not a.reply}
+    if unsent and repo.tree_id(local) in unsent:
+        return repo.resolve(f"{local}^") in review.seen_on_origin
+    return local in review.seen_on_origin
+
+
+def _find_new_start(
+    repo: Repository, plan: Plan, execution: Execution, ticket: Ticket, tip: str, base: str
+) -> str | None:
+    """For a branch that a person has rebased, or a run that was killed before it could say so."""
+    parents = (execution.tickets.get(parent.id) for parent in plan.ancestors(ticket))
+    heads = [h for p in parents if p for h in (p.head, *p.review.seen_on_origin) if h]
+    start = fork_point(repo, tip, [base, *heads])
+    return start if start != tip else None
 
 
 def read_branch(

@@ -124,13 +124,13 @@ def report_all(project: Project) -> list[PlanReport | DamagedPlan]:
 
 
 def _state(approval: ApprovalState, tickets: set[TicketState]) -> PlanState:
-    if tickets == {"done"}:
+    if tickets <= {"done", "dropped"}:
         return "done"
     if approval != "approved":
         return "rejected" if approval == "rejected" else "awaiting approval"
     if "failed" in tickets:
         return "failed"
-    if tickets <= {"in review", "done"}:
+    if tickets <= {"in review", "done", "dropped"}:
         return "in review"
     return "approved" if tickets == {"to do"} else "in progress"
 

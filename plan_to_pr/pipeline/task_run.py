@@ -28,7 +28,7 @@ _MOST_REPAIRS = 2
 _LONGEST_DIFF = 40_000
 
 
-class _StillFailing(CheckFailed):
+class StillFailing(CheckFailed):
     """The replies are at fault, so the next run asks afresh."""
 
     def __init__(self, blocker: Blocker, ending: str) -> None:
@@ -48,7 +48,7 @@ class TaskRun:
         return self.opened.execution.tickets[self.ticket.id]
 
     @property
-    def _commands(self) -> Commands:
+    def commands(self) -> Commands:
         """Those of the innermost project that holds all of the task's files."""
         suites = [s for s in self.gates.suites if all(map(s.holds, self.task.written))]
         return suites[-1 if self.task.written else 0].commands
@@ -57,7 +57,7 @@ class TaskRun:
         """A `WorkFailed` is recorded before it is raised."""
         self.gates.worktree.reset(self.parent)
         draft = self._draft(self.parent)
-        coder = Coder(self.opened, prompter, self.ticket, draft, siblings, self._commands)
+        coder = Coder(self.opened, prompter, self.ticket, draft, siblings, self.commands)
         # The ticket needs the whole suite anyway, so its last task's run serves for both.
         is_last = self.opened.execution.unfinished(self.ticket) == [self.task]
         try:
@@ -86,7 +86,7 @@ class TaskRun:
         draft = self._draft(head)
         draft.dropped = list(done.dropped)
         draft.wanted = self.opened.project.repo.changed_paths(self._record.base_commit, head)
-        coder = Coder(self.opened, prompter, self.ticket, draft, siblings, self._commands, "ticket")
+        coder = Coder(self.opened, prompter, self.ticket, draft, siblings, self.commands, "ticket")
         checked = failed
 
         def check_again() -> Checked:
@@ -157,17 +157,17 @@ class TaskRun:
             if blocker.next_step:
                 raise CheckFailed(f"{blocker.summary}.", blocker.next_step, blocker.log)
             if repairs == _MOST_REPAIRS:
-                raise _StillFailing(blocker, f"after {count(repairs, 'repair')}.")
+                raise StillFailing(blocker, f"after {count(repairs, 'repair')}.")
             repairs += 1
             self._require_approval()
             self.gates.announce(f"{blocker.summary}; repair {repairs} of {_MOST_REPAIRS}")
             try:
                 declined = coder.write(blocker)
             except UnusableReply as error:
-                raise _StillFailing(blocker, f"and no repair came. {error.message}") from None
+                raise StillFailing(blocker, f"and no repair came. {error.message}") from None
             if declined is not None:
                 said = shorten(one_line(declined), 500)
-                raise _StillFailing(blocker, f"and the model would change nothing: {said}")
+                raise StillFailing(blocker, f"and the model would change nothing: {said}")
             checked = check()
         if checked.tree == self.opened.project.repo.tree_id(self.parent):
             raise UnusableReply("Once repaired and formatted, the reply changes nothing.")
@@ -204,7 +204,7 @@ class TaskRun:
         diff = self.opened.project.repo.diff(self.parent, tree)
         with self.opened.ledger.change_task(self.ticket.id, self.task.id) as task:
             # A missing tool or a crashed model is no reason to buy good replies again.
-            task.attempt += isinstance(error, UnusableReply | _StillFailing)
+            task.attempt += isinstance(error, UnusableReply | StillFailing)
             self._record.failure = failure_of(error, self.task.id, diff)
 
 

@@ -9,7 +9,7 @@ from plan_to_pr.core.service_config import DEFAULT_BRANCH
 from plan_to_pr.core.text import slugify
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.places import LOCAL
-from plan_to_pr.pipeline.reconcile import read_branch
+from plan_to_pr.pipeline.reconcile import is_expendable, read_branch
 from plan_to_pr.state.folder import TICKETS
 from plan_to_pr.workspace.branches import move_branch
 
@@ -61,7 +61,7 @@ def open_branch(opened: OpenPlan, ticket: Ticket, base: str) -> str:
         with opened.ledger.change():
             record.base_commit, record.head = start, None
     head = record.head or local or record.base_commit
-    if local and not repo.is_ancestor(local, head):
+    if local and not repo.is_ancestor(local, head) and not is_expendable(repo, record, local):
         head = local
     _require_origin_behind(opened, record, head)
     if local != head:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from plan_to_pr.core.plan import Task, Ticket
 from plan_to_pr.core.records import Evidence, TicketRecord
+from plan_to_pr.core.review import Answer
 from plan_to_pr.gates.change import Change, Intent
 from plan_to_pr.gates.checked import Blocker, Checked
 from plan_to_pr.gates.hooks import commit_hooks
@@ -28,10 +29,14 @@ class TicketGates:
     gates: GateRunner
     # The base branch's commit.
     base: str
+    # The record as a restack would leave it, to be judged in place of the stored one.
+    trial: TicketRecord | None = None
+    # A review comment whose commit is being judged, and is not on the branch yet.
+    answering: Answer | None = None
 
     @property
     def _record(self) -> TicketRecord:
-        return self.opened.execution.tickets[self.ticket.id]
+        return self.trial or self.opened.execution.tickets[self.ticket.id]
 
     @property
     def _head(self) -> str:
@@ -49,6 +54,8 @@ class TicketGates:
         for task in self.ticket.tasks:
             for number, tests in self._record.task(task.id).claimed_tests.items():
                 named[number] = list(dict.fromkeys([*named.get(number, []), *tests]))
+        for name in self._answered:
+            named |= self._record.task(name).claimed_tests
         checked, criteria = Checked(parent, tree), len(self.ticket.acceptance_criteria)
         self._check_other_commits(checked)
         if not checked.blocker:
@@ -68,9 +75,14 @@ class TicketGates:
                     checked.blocker = Blocker(gate, summary, ruling.reason, advice)
 
     def record(self, checked: Checked) -> None:
+        evidence = self.evidence(checked)
+        with self.opened.ledger.change_ticket(self.ticket.id) as record:
+            record.evidence, record.failure = evidence, None
+
+    def evidence(self, checked: Checked) -> Evidence:
         project = self.opened.project
         limit = project.config.checks.max_review_lines
-        evidence = Evidence(
+        return Evidence(
             head=self._head,
             tree=checked.tree,
             criteria=self.ticket.acceptance_criteria,
@@ -80,8 +92,12 @@ class TicketGates:
             sandbox=self._sandbox(),
             commits=checked.commits,
         )
-        with self.opened.ledger.change_ticket(self.ticket.id) as record:
-            record.evidence, record.failure = evidence, None
+
+    @property
+    def _answered(self) -> dict[str, Answer]:
+        """The review comments and repairs of failed checks that have a commit."""
+        answers = self._record.review.answers
+        return {name: answers[name] for name in answers if self._record.task(name).commit}
 
     def amendable(self) -> Task | None:
         """The task of the last commit, if that is ours alone, unpushed and not built on."""
@@ -111,7 +127,10 @@ class TicketGates:
         intent = Intent.of(opened.plan, self.ticket)
         # The plan binds the model, and not a person who adds to the branch.
         theirs = {path for change in self._other_commits.values() for path in change.paths}
-        intent = replace(intent, planned={*(intent.planned or ()), *theirs})
+        # Whoever can write a comment that is heard could approve a plan that says the same.
+        asked = [answer.request for answer in (*self._answered.values(), self.answering) if answer]
+        planned, text = {*(intent.planned or ()), *theirs}, "\n".join([intent.description, *asked])
+        intent = replace(intent, planned=planned, description=text)
         with opened.ledger.lock:
             siblings = {
                 name: (other.base_commit, other.head)
@@ -132,8 +151,10 @@ class TicketGates:
     @cached_property
     def _other_commits(self) -> dict[str, Change]:
         """Those that were not made from a tree that a task's gates passed."""
-        repo, tasks = self.opened.project.repo, self._record.tasks.values()
-        seen = {tree for t in tasks if not t.by_person for tree in (t.checked_tree, t.amended_tree)}
+        repo, records = self.opened.project.repo, self.opened.execution.tickets
+        # A parent's commits stay in the history of a child that merges in their squash.
+        parents = (records.get(ticket.id) for ticket in self.opened.plan.ancestors(self.ticket))
+        seen = {tree for r in (self._record, *parents) if r for tree in r.checked_trees()}
         span = f"{self._start}..{self._head}"
         listed = repo.git.run("log", "--no-merges", "--reverse", "--format=%H %T %P", span, "--")
         commits = (line.split() for line in listed.split("\n"))

@@ -42,6 +42,17 @@ def fetch_branches(repo: Repository, prefix: str) -> dict[str, str]:
     return repo.tips(prefix, _TRACKING)
 
 
+def fetch_commit(repo: Repository, commit: str) -> None:
+    """If origin still gives it out, as forges do for a PR whose branch is deleted."""
+    if re.fullmatch(r"[0-9a-f]{40,64}", commit) and not repo.resolve(commit):
+        talk(repo, *FETCH, "origin", commit, timeout=_TIMEOUT_SECONDS)
+
+
+def known_tip(repo: Repository, branch: str) -> str | None:
+    """As last fetched or pushed."""
+    return repo.resolve(_TRACKING + branch)
+
+
 def push(
     repo: Repository,
     commit: str,
@@ -71,6 +82,9 @@ def push(
         )
     if result.code:
         raise explained(repo, "push to", f"{result.stderr}\n{result.text}".strip())
+    # In a single-branch clone, as CI makes them, git does not keep track of this itself.
+    if known_tip(repo, branch) != commit:
+        repo.git.run("update-ref", _TRACKING + branch, commit)
 
 
 def check_access(repo: Repository) -> None:
