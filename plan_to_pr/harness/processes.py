@@ -18,8 +18,11 @@ from typing import Any, TypeVar
 
 _MAX_OUTPUT_BYTES = 8_000_000
 # Outlives even a SIGKILL of ours: at the end of its input it ends the groups last named to it.
+# A line names them all, or with a + adds one.
 _JANITOR = """
-while read -r line; do groups=$line; done
+while read -r line; do
+  case $line in +*) groups="$groups ${line#+}" ;; *) groups=$line ;; esac
+done
 for group in $groups; do kill -s KILL -- "-$group"; done
 chmod -R u+rwX "$0"; rm -rf "$0"
 """
@@ -54,7 +57,9 @@ Job = Callable[[Path], Steps[Result]]
 
 
 class _Child:
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: Launch, enrol: Callable[[], None]) -> None:
+        """`enrol` runs in the new process, before its program."""
+        self._enrol = enrol
         self._timeout, self.started = launch.timeout, time.monotonic()
         self._streams = [tempfile.TemporaryFile(buffering=0) for _ in range(3)]  # noqa: SIM115
         self._streams[0].write(launch.stdin.encode(errors="surrogateescape"))
@@ -78,6 +83,7 @@ class _Child:
             stdout=stdout,
             stderr=stderr,
             start_new_session=True,
+            preexec_fn=self._enrol,
         )
         return self._process.pid
 
@@ -87,6 +93,7 @@ class _Child:
         code = 1
         try:
             os.setsid()
+            self._enrol()
             for number, stream in enumerate(self._streams):
                 os.dup2(stream.fileno(), number)
             os.closerange(3, 1024)
@@ -173,7 +180,7 @@ class Pool:
         def advance(slot: Path, index: int, steps: Steps[Result], ended: Ended | None) -> None:
             try:
                 launch = steps.send(ended) if ended else next(steps)
-                self._running[slot] = (index, steps, _Child(launch))
+                self._running[slot] = (index, steps, _Child(launch, self._enrol))
             except StopIteration as done:
                 results[index] = done.value
                 free.append(slot)
@@ -197,6 +204,11 @@ class Pool:
                     return slot, index, steps, ended
             youngest = max(child.started for _, _, child in self._running.values())
             time.sleep(min(0.05, 0.0005 + (time.monotonic() - youngest) / 10))
+
+    def _enrol(self) -> None:
+        """A child names itself, since we may be killed before we can name it."""
+        if self._janitor.stdin:
+            os.write(self._janitor.stdin.fileno(), b"+%d\n" % os.getpid())
 
     def _tell_janitor(self) -> None:
         groups = " ".join(str(child.pid) for _, _, child in self._running.values() if child.pid)
