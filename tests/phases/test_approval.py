@@ -133,7 +133,8 @@ def test_a_hand_edit_that_cannot_be_carried_out_is_shown_but_not_approved(world)
 def test_a_withdrawal_stops_a_run_at_once_and_no_reply_is_lost(world, during):
     world.approved(ticket("T1", FIRST), ticket("T2", task("T2.1", create=["c.py"])))
     world.model.before_answering(during, f"rm '{world.plan_folder}/approval.json'")
-    world.configure(checks__test=f"touch '{world.folder}/ran'")
+    ran = f"if [ -e {FIRST['create'][0]} ]; then touch '{world.folder}/ran'; fi"
+    world.configure(checks__test=ran, checks__sandbox="off")
 
     world.run("execute", "--jobs", "1", expect=3)
 

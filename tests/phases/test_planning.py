@@ -85,14 +85,15 @@ def test_three_bad_plans_exit_1_and_the_same_command_asks_afresh(world):
     assert world.run("plan", "Add a feature", "--json").json["plan"]["spend"]["calls"] == 4
 
 
-def test_workflow_edits_and_rival_files_are_warned_of(world):
+def test_workflow_edits_are_warned_of_and_rival_files_are_chained(world):
     rival = task("T2.1", create=["a.py", ".github/workflows/ci.yml"])
     world.model.will_say("plan", plan(ticket("T1", FIRST), ticket("T2", rival)))
 
-    warnings = world.run("plan", "Add a feature").err
+    result = world.run("plan", "Add a feature")
 
-    assert "T2.1 changes the CI workflow" in warnings
-    assert "T1 and T2 both create a.py" in warnings
+    assert "T2.1 changes the CI workflow" in result.err
+    assert "T1 and T2 both create a.py" in result.out
+    assert world.report()["tickets"][1]["depends_on"] == "T1"
 
 
 def test_revise_cannot_alter_reparent_or_extend_finished_work(world):
