@@ -10,7 +10,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from plan_to_pr.cli import context_commands, follow_up_commands, gates_commands, serve_commands
+from plan_to_pr.cli import (
+    context_commands,
+    follow_up_commands,
+    gates_commands,
+    serve_commands,
+    unattended_commands,
+)
 from plan_to_pr.cli.flags import Json, PlanId, Repo, run
 
 app = typer.Typer(
@@ -72,6 +78,9 @@ def init(
     board: Annotated[
         str | None, Option(metavar="URL", help="Use the board at this address, and map its lists.")
     ] = None,
+    schedule: Annotated[
+        str | None, Option(metavar="KIND", help="Also write a nightly job: github, gitlab or cron.")
+    ] = None,
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:
@@ -124,7 +133,11 @@ def revise(
 
 @app.command()
 def show(
-    context: typer.Context, plan_id: PlanId = None, repo: Repo = None, as_json: Json = False
+    context: typer.Context,
+    fetch: Annotated[bool, Option("--fetch", help="First catch up with other clones.")] = False,
+    plan_id: PlanId = None,
+    repo: Repo = None,
+    as_json: Json = False,
 ) -> None:
     """Show one plan in full, with any failed diff and log."""
     run(context, "plan_actions:show")
@@ -220,6 +233,7 @@ def clean(
 follow_up_commands.register(app)
 context_commands.register(app)
 gates_commands.register(app)
+unattended_commands.register(app)
 
 
 app.add_typer(serve_commands.serve_app, name="serve")

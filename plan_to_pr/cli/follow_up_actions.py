@@ -3,6 +3,7 @@
 from plan_to_pr.cli import views
 from plan_to_pr.cli.session import Session
 from plan_to_pr.pipeline import follow_up as following
+from plan_to_pr.pipeline.open_plan import open_plan
 
 
 def follow_up(session: Session) -> None:
@@ -10,7 +11,7 @@ def follow_up(session: Session) -> None:
     done: list[str] = []
     out.add(done=done)
     try:
-        with session.opened() as opened:
+        with open_plan(session.project, session.folder, leased=True) as opened:
             following.follow_up(opened, done.append)
     finally:
         for line in done:

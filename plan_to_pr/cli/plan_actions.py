@@ -10,7 +10,7 @@ from plan_to_pr.cli.session import Session
 from plan_to_pr.core.errors import NotApproved, PlanRejected, PlanToPrError, UsageError
 from plan_to_pr.pipeline import approval, executing, planning, ticketing
 from plan_to_pr.pipeline.destination import request_from_ticket
-from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.pipeline.open_plan import OpenPlan, open_plan
 from plan_to_pr.pipeline.plan_changes import changes_between
 from plan_to_pr.pipeline.report import DamagedPlan, report_all
 from plan_to_pr.pipeline.user_text import accept_text, read_request
@@ -36,7 +36,7 @@ def plan(
 
 
 def revise(session: Session, feedback: str) -> None:
-    with session.opened() as opened:
+    with open_plan(session.project, session.folder, leased=True) as opened:
         before = opened.plan.approved_fields()
         planning.revise_plan(opened, feedback)
         changes = changes_between(before, opened.plan.approved_fields())
@@ -45,7 +45,10 @@ def revise(session: Session, feedback: str) -> None:
     session.output.add(changes=changes)
 
 
-def show(session: Session) -> None:
+def show(session: Session, fetch: bool = False) -> None:
+    if fetch or session.project.plans.is_only_on_origin(session.folder):
+        with session.opened():
+            pass
     views.show_plan(session.output, session.report())
 
 
@@ -100,7 +103,7 @@ def reject(session: Session, reason: str) -> None:
 
 
 def ticket(session: Session) -> None:
-    with session.opened() as opened:
+    with open_plan(session.project, session.folder, leased=True) as opened:
         ticketing.file_tickets(opened)
     views.show_progress(session.output, session.report())
 
@@ -114,7 +117,7 @@ def execute(
     accept: str | None = None,
 ) -> None:
     options = executing.ExecuteOptions(tickets or (), jobs, hint, accept)
-    with session.opened() as opened:
+    with open_plan(session.project, session.folder, leased=not dry_run) as opened:
         if dry_run:
             _list_steps(session, executing.dry_run(opened, options))
             return

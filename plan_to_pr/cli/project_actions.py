@@ -1,10 +1,12 @@
 """The commands that set a repository up and keep it tidy."""
 
 from plan_to_pr.cli import views
+from plan_to_pr.cli.output import Output
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.errors import TryLater, UsageError
 from plan_to_pr.core.text import count
 from plan_to_pr.pipeline import upkeep
+from plan_to_pr.pipeline.batch.schedule import Scheduled, require_scheduler, write_schedule
 from plan_to_pr.pipeline.board_address import board_settings
 from plan_to_pr.pipeline.doctor import examine
 from plan_to_pr.pipeline.init import add_board, write_config
@@ -13,7 +15,8 @@ _COLOURS = {"ok": "green", "problem": "red", "outage": "red", "unchecked": "yell
 _PLAN = 'Run `plan-to-pr plan "REQUEST"`.'
 
 
-def init(session: Session, board: str | None = None) -> None:
+def init(session: Session, board: str | None = None, schedule: str | None = None) -> None:
+    scheduler = None if schedule is None else require_scheduler(schedule)
     settings = board_settings(session.project, board) if board is not None else []
     out, result = session.output, write_config(session.project)
     out.add(config=result.path, written=result.written, detected=result.commands.listed())
@@ -29,7 +32,17 @@ def init(session: Session, board: str | None = None) -> None:
         views.fact(out, f"Found {name}", command)
     if result.written and not result.commands.test:
         out.say("No test command was found. Set checks.test there, or the code goes untested.")
+    if scheduler:
+        _show_schedule(session.output, write_schedule(session.project, scheduler))
     out.next_step = "Run `plan-to-pr doctor`."
+
+
+def _show_schedule(out: Output, job: Scheduled) -> None:
+    out.add(schedule=job)
+    path = out.near(job.path)
+    out.say(f"Wrote {path}." if job.written else f"{path} exists, and is left as it is.")
+    for number, step in enumerate(job.to_do, start=1):
+        out.say((f"{number:>3}. ", "dim"), step, hang=5)
 
 
 def doctor(session: Session, run_checks: bool) -> None:

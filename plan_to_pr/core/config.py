@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from plan_to_pr.core.batch_config import BatchConfig, LeaseConfig
 from plan_to_pr.core.checks_config import ChecksConfig
 from plan_to_pr.core.config_types import Name, Number, Section, Url, Whole, Word, Words, lowered
 from plan_to_pr.core.follow_up_config import FollowUpConfig
@@ -58,6 +59,8 @@ class Config(Section):
     follow_up: FollowUpConfig = FollowUpConfig()
     gates: GatesConfig = GatesConfig()
     governance: GovernanceConfig = GovernanceConfig()
+    batch: BatchConfig = BatchConfig()
+    lease: LeaseConfig = LeaseConfig()
 
     @field_validator("commit_subject")
     @classmethod

@@ -1,10 +1,13 @@
 """The orphan branch that keeps a copy of a plan's folder, and carries it between clones."""
 
 import re
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from plan_to_pr.core.errors import TryLater, UsageError
+from plan_to_pr.core.contention import Overtaken
+from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.files import write_atomically
 from plan_to_pr.core.records import Plan
 from plan_to_pr.state.folder import APPROVAL, EXECUTION, PLAN, TICKETS, PlanFolder, StateFile
@@ -58,9 +61,10 @@ class PlanBranch:
             commit = self.repo.store_commit(tree, [tip] if tip else [], f"{subject} [skip ci]\n")
             move_branch(self.repo, self.name, commit, tip)
 
-    def push(self) -> None:
+    def push(self, before_write: Callable[[str], None]) -> None:
         tip = self.repo.tip(self.name)
         if tip and tip != self.repo.resolve(f"refs/remotes/origin/{self.name}"):
+            before_write("push")
             origin.push(self.repo, tip, self.name, self.folder.id)
 
     def adopt(self) -> list[str]:
@@ -72,8 +76,24 @@ class PlanBranch:
             # Only the branch was deleted: edits and a withdrawn approval stand.
             move_branch(self.repo, self.name, theirs, None)
             return []
+        if theirs:
+            write_atomically(self._origin_mark, "")
         self.catch_up(theirs)
         return self._names()
+
+    @property
+    def came_from_origin(self) -> bool:
+        return self._origin_mark.exists()
+
+    def rewind(self, commit: str, keeping: Collection[str]) -> None:
+        """Set the folder's files back to that commit's."""
+        paths = (path.relative_to(self.folder.path) for path in self.folder.path.rglob("*"))
+        names = {*self.repo.tree(commit), *(path.as_posix() for path in paths)}
+        for name in filter(_SHARED.fullmatch, names.difference(keeping)):
+            if (content := self._read(commit, name)) is None:
+                (self.folder.path / name).unlink(missing_ok=True)
+            else:
+                write_atomically(self.folder.path / name, content)
 
     def catch_up(self, theirs: str | None) -> None:
         """Fast-forward the branch and the folder to origin's copy."""
@@ -81,7 +101,7 @@ class PlanBranch:
         if theirs is None or (ours and self.repo.is_ancestor(theirs, ours)):
             return
         if ours and not self.repo.is_ancestor(ours, theirs):
-            raise TryLater(
+            raise Overtaken(
                 f"{self.name} has diverged between this clone and origin. Both are kept.",
                 f"To go on from origin's: "
                 f"`git branch -f --no-track {self.name} origin/{self.name}`, "
@@ -95,7 +115,7 @@ class PlanBranch:
         for name, content in incoming.items():
             edited = self._on_disk(name) not in (None, content, self._read(ours, name))
             if edited:
-                raise TryLater(
+                raise Overtaken(
                     f"{name} has changed both here and on origin's {self.name}. Both are kept.",
                     f"To take origin's, run `plan-to-pr restore {name} --plan {self.folder.id}`, "
                     "which sets yours aside, and then this command again.",
@@ -136,6 +156,11 @@ class PlanBranch:
             write_atomically(self.folder.path / f"{name}.replaced", present)
         write_atomically(self.folder.path / name, saved)
         return True
+
+    @property
+    def _origin_mark(self) -> Path:
+        # Not in the folder, which may be deleted and restored.
+        return self.repo.lock_path(self.folder.id).with_suffix(".from-origin")
 
     def _names(self) -> list[str]:
         tip = self.repo.tip(self.name)

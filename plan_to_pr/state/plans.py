@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 
 from filelock import FileLock, Timeout
 
-from plan_to_pr.core.errors import TryLater, UsageError
+from plan_to_pr.core.contention import PlanBusy
+from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.text import slugify
 from plan_to_pr.state.folder import PENDING, PLAN, PLAN_PAGE, PlanFolder
@@ -18,7 +19,7 @@ from plan_to_pr.workspace import origin
 from plan_to_pr.workspace.repository import Repository
 
 PLANS_FOLDER = f"{HOME_FOLDER}/plans"
-_PLAN_BRANCH = re.compile(rf"{BRANCH_ROOT}([a-z0-9][a-z0-9-]*)/plan")
+PLAN_BRANCH = re.compile(rf"{BRANCH_ROOT}([a-z0-9][a-z0-9-]*)/plan")
 
 
 class Plans:
@@ -38,11 +39,16 @@ class Plans:
 
     def pick(self, plan_id: str | None) -> PlanFolder:
         """A plan whose folder is gone still counts while its branch is here or on origin."""
-        if plan_id is None and (made := self.newest_first()):
-            return made[0]
+        if plan_id is None and (here := self.newest_first()):
+            if made := [f for f in here if not PlanBranch(self.repo, f).came_from_origin]:
+                return made[0]
+            raise UsageError(
+                "No plan was made in this clone, so there is no default one.",
+                f"Name one, as with --plan {here[0].id}. `plan-to-pr status` lists them.",
+            )
         known = {folder.id for folder in self.folders() if folder.has(PLAN)}
         for under in ("refs/heads/", "refs/remotes/origin/"):
-            matches = map(_PLAN_BRANCH.fullmatch, self.repo.tips(BRANCH_ROOT, under))
+            matches = map(PLAN_BRANCH.fullmatch, self.repo.tips(BRANCH_ROOT, under))
             known |= {match[1] for match in matches if match}
         wanted = (plan_id or "").strip().lower()
         if wanted in known or self._fetch(wanted):
@@ -59,6 +65,9 @@ class Plans:
             f"There is no plan {plan_id}. Did you mean {nearest}?",
             "Run `plan-to-pr status` to list the plans.",
         )
+
+    def is_only_on_origin(self, folder: PlanFolder) -> bool:
+        return not folder.has(PLAN) and not self.repo.tip(PlanBranch(self.repo, folder).name)
 
     def unfinished(self, content: str) -> PlanFolder | None:
         """Where an earlier `plan` for the same request stopped."""
@@ -91,7 +100,7 @@ class Plans:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise TryLater(
+            raise PlanBusy(
                 f"Another run is working on plan {plan_id}.",
                 "Wait for it to end; `plan-to-pr status` shows how far it is.",
             ) from None
@@ -102,7 +111,7 @@ class Plans:
 
     def _fetch(self, plan_id: str) -> bool:
         name = f"{branch_prefix(plan_id)}plan"
-        if not (self.shared and self.repo.origin and _PLAN_BRANCH.fullmatch(name)):
+        if not (self.shared and self.repo.origin and PLAN_BRANCH.fullmatch(name)):
             return False
         return origin.fetch_branch(self.repo, name) is not None
 

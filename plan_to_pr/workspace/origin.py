@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from plan_to_pr.core.contention import Overtaken
 from plan_to_pr.core.errors import PlanToPrError, TryLater, UsageError
 from plan_to_pr.core.push_rule import require_own_branch
 from plan_to_pr.workspace.git import GitResult
@@ -76,7 +77,7 @@ def push(
         timeout=_TIMEOUT_SECONDS,
     )
     if "[rejected]" in result.text:
-        raise TryLater(
+        raise Overtaken(
             f"origin's {branch} has commits that this clone lacks. Both are kept.",
             "Run the same command again; it fetches them first.",
         )

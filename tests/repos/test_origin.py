@@ -51,7 +51,7 @@ def test_a_rejection_in_another_clone_stops_this_one(world, origin):
     second = clone(world.approved(), origin)
     assert f"restore --plan {world.plan_id}" in world.run("show", cwd=second, expect=2).err
     world.run("restore", "--plan", world.plan_id, cwd=second)
-    world.run("reject", "--reason", "Not this quarter", cwd=second)
+    world.run("reject", "--reason", "Not this quarter", "--plan", world.plan_id, cwd=second)
     assert "Not this quarter" in world.run("execute", expect=4).err
 
 
@@ -98,9 +98,9 @@ def test_a_reviewers_pushed_commit_is_never_overwritten(world, origin):
     assert theirs in world.git("rev-list", branch, cwd=origin)
 
 
-def test_a_pr_says_when_a_persons_commit_is_unchecked(world, origin):
+def test_a_pr_names_a_persons_commit_once_it_is_checked(world, origin):
     world.approved(TWO_TASKS).run("execute")
     theirs = commit_on(world, world.branch(), {"a.py": "# mine\n"})
     world.run("execute")
     assert world.git("rev-parse", world.branch(), cwd=origin) == theirs
-    assert "changed since the checks last ran" in (world.plan_folder / "prs/T1.md").read_text()
+    assert f"checked here: {theirs[:7]}" in (world.plan_folder / "prs/T1.md").read_text()

@@ -1,0 +1,1 @@
+"""Unattended work: what a scheduler runs."""
