@@ -61,6 +61,8 @@ def run(
         if verdict.detail and not ruling.blocks:
             out.say(ruling.reason or verdict.detail, indent=12)
     out.next_step = "Go on: no gate blocks this."
+    if event is None and not names:
+        out.next_step += " lint and test run only when named: `plan-to-pr gates run lint test`."
     if blocking := [ruling for ruling in judged.rulings if ruling.blocks]:
         said = "\n".join(f"{r.verdict.gate} {r.verdict.label()}: {r.reason}" for r in blocking)
         advice = "Mend that, then try again."

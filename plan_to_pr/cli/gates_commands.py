@@ -28,7 +28,9 @@ def list_gates(context: typer.Context, repo: Repo = None, as_json: Json = False)
 
 def run_gates(
     context: typer.Context,
-    names: Annotated[list[str] | None, Argument(metavar="[GATE]...", help="Default: all.")] = None,
+    names: Annotated[
+        list[str] | None, Argument(metavar="[GATE]...", help="Default: all but lint and test.")
+    ] = None,
     staged: Annotated[bool, Option("--staged", help="Only what is staged.")] = False,
     base: Annotated[
         str | None, Option(metavar="REF", help="Also your commits since you left REF.")

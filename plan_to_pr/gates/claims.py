@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from plan_to_pr.core.paths import tidy_path
 from plan_to_pr.gates.builtin.proof import Trial
 from plan_to_pr.gates.change import Change
-from plan_to_pr.gates.kinds import is_test
+from plan_to_pr.gates.kinds import is_test, language_of
 from plan_to_pr.gates.results import Results
 from plan_to_pr.gates.suite import Suite, SuiteRun
 
@@ -17,7 +17,8 @@ def try_claims(
     """`change` is the whole ticket's. The worktree is left holding its result."""
     by_suite: dict[int, list[tuple[int, str]]] = {}
     trials = []
-    for criterion, test in ((number, test) for number in claims for test in claims[number]):
+    for criterion, claim in ((number, test) for number in claims for test in claims[number]):
+        test = _spelled_out(claim, change)
         file = _file_of(test)
         owners = [n for n, suite in enumerate(suites) if suite.commands.test and suite.holds(file)]
         # A test that sits among the sources would be taken away with them.
@@ -28,6 +29,20 @@ def try_claims(
     for number, claimed in by_suite.items():
         trials += _try(suites[number], change, parent, claimed)
     return trials
+
+
+def _spelled_out(claim: str, change: Change) -> str:
+    """Finds the file of `test_x`, `Case.test_x` or `package.module.Case.test_x`."""
+    if _file_of(claim) in change.after.paths:
+        return claim
+    parts = claim.split(".")
+    for end in range(1, len(parts)):
+        if (module := "/".join(parts[:end]) + ".py") in change.after.paths:
+            return "::".join([module, *parts[end:]])
+    name = re.compile(rf"(?<!\w){re.escape(_name_parts(claim)[-1])}(?!\w)")
+    files = [p for p in filter(is_test, change.written) if name.search(change.after.text(p))]
+    names_a_file = is_test(_file_of(claim)) and language_of(_file_of(claim))
+    return f"{files[0]}::{claim}" if len(files) == 1 and not names_a_file else claim
 
 
 def _try(suite: Suite, change: Change, parent: str, claimed: list[tuple[int, str]]) -> list[Trial]:
@@ -83,6 +98,8 @@ def _among(test: str, names: Collection[str]) -> bool:
     for seen_file, _, seen_name in (seen.partition("::") for seen in names):
         if seen_file and not _same_file(file, seen_file):
             continue
+        if seen_file and seen_name and not name:
+            return True
         # A claim may name every case of a parametrised test at once.
         for spelling in {seen_name, re.sub(r"\[.*\]$", "", seen_name)}:
             if name and _same_name(name, spelling):
@@ -92,11 +109,13 @@ def _among(test: str, names: Collection[str]) -> bool:
 
 def _same_name(claimed: str, seen: str) -> bool:
     """One may leave out the groups that the other gives, but never part of the test's own name."""
-    one, other = (
-        re.split(r"\s*(?:::|>|\u203a|(?<=\w)\.(?=test))\s*", n.strip()) for n in (claimed, seen)
-    )
+    one, other = _name_parts(claimed), _name_parts(seen)
     shared = min(len(one), len(other))
     return one[-shared:] == other[-shared:] or " ".join(one) == " ".join(other)
+
+
+def _name_parts(name: str) -> list[str]:
+    return re.split(r"\s*(?:::|>|\u203a|(?<=\w)\.(?=test))\s*", name.strip())
 
 
 def _same_file(one: str, other: str) -> bool:

@@ -13,6 +13,7 @@ from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.text import decode_saved
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.files import CheckoutFiles, EditedFiles, TreeFiles, text_of
+from plan_to_pr.workspace.git import nul_separated
 from plan_to_pr.workspace.repository import Repository
 
 
@@ -33,6 +34,16 @@ def checkout_change(repo: Repository, since: str | None) -> Change:
     untracked = repo.git.fields("ls-files", "-z", "--others", "--exclude-standard")
     paths = sorted({*changed, *untracked})
     return Change(TreeFiles(repo, base), CheckoutFiles(repo), paths, base=base)
+
+
+def checkout_tree(repo: Repository, base: str, paths: list[str]) -> str:
+    """`base`, with these paths as they are on disk. The user's index is left alone."""
+    with tempfile.TemporaryDirectory() as scratch:
+        private = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
+        repo.git.run("read-tree", base, environment=private)
+        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        repo.git.run(*update, stdin=nul_separated(paths), environment=private)
+        return repo.git.run("write-tree", environment=private)
 
 
 def _start(repo: Repository, since: str | None) -> str:

@@ -66,18 +66,18 @@ class GateRunner:
         if not checked.blocker and checked.tree != given:
             change = Change.between(repo, checked.parent, checked.tree, intent)
             checked.take(self.judge("task", change, checked))
-        self._commands(checked, change, [] if whole else list(change.paths))
+        self.run_commands(checked, change, [] if whole else list(change.paths))
 
     def check_commit(self, checked: Checked, change: Change) -> None:
         """For a person's work, which has been through their hooks and is not to be changed."""
         checked.take(self.judge("task", change, checked))
-        self._commands(checked, change, [])
+        self.run_commands(checked, change, [])
 
     def check_ticket(
         self, checked: Checked, change: Change, criteria: int, claims: Mapping[int, Sequence[str]]
     ) -> None:
         checked.take(self.judge("ticket", change, checked))
-        self._commands(checked, change, [])
+        self.run_commands(checked, change, [])
         if not checked.blocker:
             checked.take([self._coverage(change), self._proof(checked, change, criteria, claims)])
 
@@ -91,8 +91,14 @@ class GateRunner:
 
         return self.keeper.judge(stage, change, launch)
 
-    def _commands(self, checked: Checked, change: Change, only: list[str]) -> None:
-        for gate in ("lint", "test"):
+    def run_commands(
+        self,
+        checked: Checked,
+        change: Change,
+        only: list[str],
+        gates: Sequence[str] = ("lint", "test"),
+    ) -> None:
+        for gate in gates:
             if self.keeper.posture(gate) == "off" and not checked.blocker:
                 checked.take([self.keeper.rule(gate, [])])
                 continue
@@ -129,7 +135,9 @@ class GateRunner:
             command, outcome.passed, outcome.cannot_run, run.failures, old, run.flaky, partial
         )
         findings = list(decide(ran))
-        if run.results.none_ran and not outcome.cut_short:
+        # A runner that we know always reports, unless the code under test ended its process.
+        ended = outcome.passed and not outcome.output.strip() and suite.is_known(checked.tree)
+        if ended or (run.results.none_ran and not outcome.cut_short):
             findings = [Finding(f"`{command}` ran no tests", result="uncertain")]
         checked.take_command(self.keeper.rule("test", findings), command, _log(outcome, ran))
 

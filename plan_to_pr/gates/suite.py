@@ -119,6 +119,9 @@ class Suite:
     def whole_run(self, tree: str) -> SuiteRun | None:
         return self._whole.get(tree)
 
+    def is_known(self, tree: str) -> bool:
+        return self._narrower(tree) is not None
+
     def naming_command(self, tree: str, files: Collection[str]) -> str:
         """The best command for learning how each test in these files does."""
         narrower = self._narrower(tree) or installed_narrower(self._manifest(tree))

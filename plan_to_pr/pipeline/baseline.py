@@ -45,6 +45,7 @@ class Baselines:
     owner: str
     keeper: Gatekeeper
     projects: Mapping[str, Commands]
+    gates: Sequence[str] = ("lint", "test")
     _known: dict[tuple[str, str], Baseline] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -62,7 +63,7 @@ class Baselines:
     def measure(self, commit: str, folder: str, afresh: bool = False) -> dict[str, OnBase]:
         """By the command's name: setup, lint or test."""
         listed = self.projects[folder].listed()
-        names = [n for n in ("lint", "test") if n in listed and self.keeper.posture(n) != "off"]
+        names = [n for n in self.gates if n in listed and self.keeper.posture(n) != "off"]
         # A sub-project that the plan creates has nothing to run yet.
         is_there = any(path.startswith(f"{folder}/") for path in self.project.repo.tree(commit))
         if not names or (folder and not is_there):

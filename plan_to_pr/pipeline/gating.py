@@ -13,6 +13,7 @@ from plan_to_pr.gates.keeper import Gatekeeper, Ruling
 from plan_to_pr.gates.local_changes import checkout_change, read_event, staged_change, tool_change
 from plan_to_pr.gates.own import launcher_in, run_own
 from plan_to_pr.gates.posture import Standing, flaw_of, known_gate
+from plan_to_pr.pipeline.local_commands import COMMAND_GATES, run_command_gate
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.workspace.repository import Repository
 
@@ -55,7 +56,8 @@ def _row(standing: Standing) -> dict[str, object]:
 def run_gates(folder: Path, progress: Progress, request: Request) -> Judged:
     # Opening the repository forgets what git tells a hook.
     index = Path(named).absolute() if (named := os.environ.get("GIT_INDEX_FILE")) else None
-    keeper, repo = _open(folder, progress)
+    keeper, project = _open(folder, progress)
+    repo = project.repo if project else None
     names = [_runnable(keeper, name) for name in request.names]
     change = None if request.event is None else tool_change(read_event(request.event), repo)
     stage = "tool" if change else "diff"
@@ -64,7 +66,14 @@ def run_gates(folder: Path, progress: Progress, request: Request) -> Judged:
     launch, rulings = launcher_in(keeper.root), []
     for name in names or keeper.armed(stage):
         standing = keeper.standings[name]
-        if stage == "tool" and not standing.builtin and standing.posture != "off":
+        if name in COMMAND_GATES:
+            if stage == "tool" or project is None:
+                raise UsageError(
+                    f"The gate {name} judges a diff, not a tool call.",
+                    "Arm it on an event with no tool call, such as Stop.",
+                )
+            rulings += run_command_gate(project, keeper, name, change)
+        elif stage == "tool" and not standing.builtin and standing.posture != "off":
             findings = run_own(standing.gate, keeper.root, request.event or b"", launch)
             rulings.append(keeper.rule(name, findings))
         else:
@@ -78,7 +87,7 @@ def _diff(repo: Repository, request: Request, index: Path | None) -> Change:
     return checkout_change(repo, request.base)
 
 
-def _open(folder: Path, progress: Progress) -> tuple[Gatekeeper, Repository | None]:
+def _open(folder: Path, progress: Progress) -> tuple[Gatekeeper, Project | None]:
     """An agent's hook must work in a plain folder too."""
     try:
         Repository.containing(folder)
@@ -87,14 +96,15 @@ def _open(folder: Path, progress: Progress) -> tuple[Gatekeeper, Repository | No
             raise
         return Gatekeeper.open(folder.resolve(), read_settings(folder).config.gates), None
     project = Project.open(folder, progress)
-    return Gatekeeper.open(project.repo.root, project.config.gates), project.repo
+    return Gatekeeper.open(project.repo.root, project.config.gates), project
 
 
 def _runnable(keeper: Gatekeeper, asked: str) -> str:
     name = known_gate(asked, keeper.standings)
-    if keeper.standings[name].builtin and not keeper.reads_changes(name):
+    is_runnable = name in COMMAND_GATES or keeper.reads_changes(name)
+    if keeper.standings[name].builtin and not is_runnable:
         raise UsageError(
             f"The gate {name} judges a step of a plan, not a diff, so it runs only there.",
-            "Run `plan-to-pr doctor --run-checks` to try the repository's own commands.",
+            "Name another gate, or none.",
         )
     return name

@@ -55,6 +55,33 @@ def test_a_criterion_is_proven_only_by_a_test_that_needs_the_change(world, comma
     assert "**proof: failed**" in pull(world)
 
 
+def test_a_claim_may_be_spelled_as_runners_take_it(world):
+    world.configure(checks__test=UNITTEST)
+    good = ["test_mul", "Calc.test_mul", "test_mul.Calc.test_mul", "test_mul.py"]
+    names = [*good, "test_mu", "test_other.py::test_mul"]
+    world.approved(ticket("T1", *MUL["tasks"], acceptance_criteria=names))
+    claims = "".join(f"<<<PROVES {n} {name}>>>\n" for n, name in enumerate(names, start=1))
+    world.model.will_say("code T1.1", mul_reply() + claims)
+
+    world.run("execute")
+
+    marks = [line.split("**")[1] for line in pull(world).splitlines() if "proven**" in line]
+    assert marks == ["proven"] * len(good) + ["unproven"] * 2
+
+
+def test_an_accepted_secret_gets_no_pr_though_a_later_commit_removes_it(world):
+    world.configure(checks__test=UNITTEST)
+    world.approved(MUL).model.will_say("code T1.1", "No code.", "No code.", "No code.")
+    world.run("execute", expect=1)
+    for content in ("TOKEN = 'ghp" + "_" + "a1B2c3" * 6 + "'\n", "TOKEN = ''\n"):
+        commit_on(world, world.branch(), {"new.py": content})
+
+    result = world.run("execute", "--accept", "T1.1", expect=1)
+
+    assert "secrets gate failed on commit" in said(result)
+    assert not (world.plan_folder / "prs" / "T1.md").exists()
+
+
 def test_a_repair_of_the_ticket_amends_its_last_commit(world):
     world.commit({"test_calc.py": suite(add="calc.add(1, 1) == 2")})
     world.configure(gates__posture__proof="block")

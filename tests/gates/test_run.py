@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.checks.helpers import UNITTEST, suite
 from tests.support.world import CALC
 
 TOKEN = "ghp_" + "Zq7" * 12
@@ -28,6 +29,23 @@ def test_untracked_files_count_on_both_sides_and_the_checkout_stays_as_it_is(wor
 
     world.write({"app.py": "import lib\nprint(lib.mul(1, 2))\n"})
     assert set(verdicts(world.run("gates", "run", "--json")).values()) == {"pass"}
+
+
+def test_named_commands_run_on_a_copy_and_only_new_failures_block(world):
+    world.configure(checks__test=UNITTEST)
+    world.commit({"test_old.py": suite(red="False", green="True")})
+    world.write({"test_new.py": suite(add="calc.add(1, 1) == 3")})
+    status = world.git("status", "--porcelain", "--ignored")
+
+    result = world.run("gates", "run", "lint", "test", "--json", expect=1)
+
+    assert verdicts(result) == {"lint": "uncertain", "test": "fail"}
+    assert "[new since the base: test_new.py::Calc::test_add]" in result.err
+    assert world.git("status", "--porcelain", "--ignored") == status
+    assert verdicts(world.run("gates", "run", "test", "--staged", "--json")) == {"test": "pass"}
+
+    world.write({"calc.py": "import os\nos._exit(0)\n"})
+    assert verdicts(world.run("gates", "run", "test", "--json")) == {"test": "uncertain"}
 
 
 def test_a_removal_passes_once_its_intent_is_given(world):
