@@ -2,11 +2,18 @@
 
 import copy
 import json
+import os
 import re
+
+import pytest
 
 from tests.services.fakes.base import HEAD
 from tests.support import replies
 
+# Each test runs the whole pipeline several times, and CI has room for only the main ones.
+thorough = pytest.mark.skipif(
+    not os.environ.get("THOROUGH"), reason="set THOROUGH=1 to run all tests of follow-up"
+)
 ONE = "first = 1\nsecond = 2\n"
 TICKETS = (
     replies.ticket("T1", replies.task("T1.1", create=["one.py"])),
