@@ -39,6 +39,12 @@ def invoke(
     return output.close()
 
 
+def fail(error: BaseException, as_json: bool) -> int:
+    """For `serve`, which has no repository and no result to print."""
+    remember_secrets(os.environ)
+    return Output(as_json).close(_expected(error))
+
+
 def refuse_flags(message: str) -> int:
     return Output(as_json=True).close(UsageError(message, "Run `plan-to-pr --help`."))
 

@@ -27,7 +27,7 @@ Json = Annotated[bool, Option("--json", help="Print one JSON document on stdout.
 
 @contextmanager
 def _with_server_extra(as_json: bool) -> Iterator[None]:
-    from plan_to_pr.core.errors import PlanToPrError, UsageError
+    from plan_to_pr.core.errors import UsageError
 
     try:
         if missing := [name for name in _EXTRA if find_spec(name) is None]:
@@ -36,10 +36,10 @@ def _with_server_extra(as_json: bool) -> Iterator[None]:
                 "Run `pip install 'plan-to-pr[server]'`, or `pip install '.[server]'` in a clone.",
             )
         yield
-    except PlanToPrError as error:
-        from plan_to_pr.cli.output import Output
+    except (Exception, KeyboardInterrupt) as error:
+        from plan_to_pr.cli.invocation import fail
 
-        raise typer.Exit(Output(as_json).close(error)) from None
+        raise typer.Exit(fail(error, as_json)) from None
 
 
 @serve_app.callback(invoke_without_command=True)

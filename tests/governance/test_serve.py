@@ -9,7 +9,9 @@ from contextlib import contextmanager
 
 import httpx2
 import pytest
+from typer.testing import CliRunner
 
+from plan_to_pr.cli.app import app
 from tests.support.tools import require_tool
 
 
@@ -83,3 +85,10 @@ def test_a_missing_program_skips_but_fails_in_ci(monkeypatch, ci, outcome):
     with pytest.raises((pytest.skip.Exception, pytest.fail.Exception), match="get it") as caught:
         require_tool("no-such-program", install="get it")
     assert caught.type is outcome.Exception
+
+
+def test_a_bug_in_serve_exits_70_with_a_log(monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("plan_to_pr.control_plane.server.issue_token", lambda *_: 1 / 0)
+    assert CliRunner().invoke(app, ["serve", "token"]).exit_code == 70
+    assert "ZeroDivisionError" in next(tmp_path.glob("*.log")).read_text()
