@@ -88,7 +88,17 @@ class Places:
 
     @property
     def origin_service(self) -> str | None:
-        return self.service_at(self._origin_host)
+        return self.service_at(self._origin_host) or self._board_at_origin
+
+    @property
+    def _board_at_origin(self) -> str | None:
+        """A board on origin's own server says what that server is."""
+        board, origin = self.settings.config.board, self._origin
+        if board.provider not in _FORGES or not board.url or not origin or not origin.server:
+            return None
+        # On loopback the port is all that tells two servers apart.
+        same = urlsplit(board.url)[:2] == urlsplit(origin.server)[:2]
+        return board.provider if same else None
 
     @property
     def _origin(self) -> Remote | None:
@@ -113,7 +123,10 @@ class Places:
 
     def _setting(self, kind: Kind, provider: str, name: str) -> tuple[str | None, str]:
         """Its value and key. A board on the forge's service shares the forge's."""
-        forge = self.settings.config.forge.provider
+        config = self.settings.config
+        if name == "url" and not config.forge.url and provider == self._board_at_origin:
+            return config.board.url, "board.url"
+        forge = config.forge.provider
         shares = forge == provider or (forge == "auto" and self._config(kind).provider == "auto")
         source: Kind = "forge" if shares and not getattr(self._config(kind), name) else kind
         return getattr(self._config(source), name), f"{source}.{name}"

@@ -101,3 +101,17 @@ def test_a_gh_login_serves_its_own_hosts(programs):
     for host in ("github.com", "corp.test"):
         assert found(places(f"git@{host}:a/b", {})) == f"github {host} a/b"
     assert found(places("git@git.test:a/b", {})) == "local"
+
+
+@pytest.mark.parametrize(
+    ("origin", "tracked", "expected"),
+    [
+        ("https://git.test/a/b", [], "gitea git.test a/b"),
+        ("https://git.test/a/b", ["board.url"], "local"),
+        ("https://git.test:8443/a/b", [], "local"),
+        ("https://other.test/a/b", [], "local"),
+    ],
+)
+def test_auto_learns_origins_service_from_a_board_there(origin, tracked, expected):
+    board = {"provider": "gitea", "url": "https://git.test"}
+    assert found(places(origin, ALL_TOKENS, tracked, board=board)) == expected
