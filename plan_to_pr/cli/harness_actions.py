@@ -51,6 +51,8 @@ def check(session: Session, adopt: bool, builtin: bool) -> None:
         out.next_step = _add_a_case(site, report.never_seen_biting[0])
     elif report.gates:
         out.next_step = f"Run {_run(site, 'test')}."
+    else:
+        out.next_step = f"Once a hook script is armed, run {_run(site, 'check --adopt')}."
 
 
 def test(
@@ -110,3 +112,5 @@ def probe(session: Session, gate: str, triage: str | None, builtin: bool, **opti
             f"In {views.near(path)}, set each label to right, wrong or uncertain. "
             "Then run this command again."
         )
+    else:
+        out.next_step = "Set the gate's posture by these figures, or probe further with --limit."

@@ -12,6 +12,7 @@ from ast_grep_py import SgNode, SgRoot
 from plan_to_pr.core.text import well_formed
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+_SUBSHELLS = ("subshell", "command_substitution")
 _LAUNCHER = re.compile(
     r"(ba|z|da|k)?sh|python[\d.]*|py|node|bun|deno|tsx|ts-node|npx|bunx|pnpm|yarn|uv|poetry"
     r"|pipenv|pdm|ruby|perl|php|pwsh|env|exec|command|timeout|nice|nohup|source|\."
@@ -51,7 +52,11 @@ def calls_in(command: str, root: Path, project: str = ".", own: str = ".") -> li
 
 
 def _calls(command: str, root: Path, here: Path, folders: dict[str, str]) -> Iterator[Call]:
+    # Each `cd` still in force, with the offset at which its subshell ends.
+    moves = [(len(command.encode()) + 1, here)]
     for node in SgRoot(command, "bash").root().find_all(kind="command"):
+        moves = [move for move in moves if move[0] > node.range().start.index]
+        end, here = moves[-1]
         parts = filter(None, (node.field("name"), *node.field_children("argument")))
         try:
             words = shlex.split(" ".join(part.text() for part in parts))
@@ -59,7 +64,8 @@ def _calls(command: str, root: Path, here: Path, folders: dict[str, str]) -> Ite
             continue
         words = [re.sub(rf"{_MARK}\d", lambda m: folders.get(m[0], m[0]), word) for word in words]
         if len(words) == 2 and words[0] == "cd":
-            here /= words[1]
+            subshell = next((up for up in node.ancestors() if up.kind() in _SUBSHELLS), None)
+            moves.append((subshell.range().end.index if subshell else end, here / words[1]))
         elif (
             len(words) > 2 and PurePath(words[0]).name in _SHELLS and re.match(r"-\w*c$", words[1])
         ):
