@@ -62,7 +62,7 @@ class GateRunner:
         if not checked.blocker:
             self._lock(checked, change)
         if not checked.blocker:
-            run_hooks(self.suites[0], self.keeper, checked)
+            run_hooks(self.suites[0], self.keeper, checked, intent)
         if not checked.blocker and checked.tree != given:
             change = Change.between(repo, checked.parent, checked.tree, intent)
             checked.take(self.judge("task", change, checked))

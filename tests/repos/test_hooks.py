@@ -18,7 +18,8 @@ def test_a_failing_hook_is_a_failed_gate_that_gets_a_repair(world):
 
 def test_a_formatting_hook_costs_no_call_and_changes_only_the_tasks_files(world):
     rewrite = "echo '# tidy' | tee -a calc.py >> new.py; exit 1"
-    script(world.repo / "tools/pre-commit", f"grep -q tidy new.py || {{ {rewrite}; }}")
+    is_told = 'echo "$PLAN_TO_PR_INTENT" | grep -q "^Do T1.1"'
+    script(world.repo / "tools/pre-commit", f"grep -q tidy new.py || {{ {rewrite}; }}; {is_told}")
     world.git("config", "core.hooksPath", "tools")
     world.approved().run("execute")
     assert world.read("new.py") == b"# T1.1\n# tidy\n"
