@@ -9,7 +9,7 @@ from zlib import crc32
 from plan_to_pr.workspace.repository import Repository
 
 # Raise it when terms, parsing or the layout of a value change.
-_FORMAT = 2
+_FORMAT = 3
 _KEYS_A_QUERY = 500
 _BUSY_SECONDS = 2
 

@@ -52,6 +52,8 @@ _ASKS_FOR = re.compile(
     r"|(?P<example>examples?\b|benchmarks?\b)|(?P<changelog>changelog)"
     r"|(?P<other>ci\b|dockerfile|makefile))"
 )
+# Files at the root that people name without their ending.
+_KNOWN_BY_NAME = re.compile(r"\b(?:readme|changelog|contributing|pyproject|tsconfig|mypy|tox)\b")
 
 
 @dataclass(frozen=True)
@@ -122,11 +124,13 @@ def evidence(index: Index, request: str) -> dict[str, Scores]:
     found |= _passage_signals(index, closest, {w: matches.rarity[w] for w in query.words[:30]})
     asked = match.lastgroup if (match := _ASKS_FOR.match(request)) else None
     table = {path: {n: s[path] for n, s in found.items() if path in s} for path in paths}
+    mentioned = _KNOWN_BY_NAME.findall(request.lower())
     for path, values in table.items():
-        if index.kinds[path] not in ("source", asked):
-            values[f"is {index.kinds[path]}"] = 1
-        elif index.kinds[path] == asked:
-            values["kind asked for"] = 1
+        kind = index.kinds[path]
+        if kind == "source":
+            continue
+        wanted = kind == asked or path.lower().partition(".")[0] in mentioned
+        values["kind asked for" if wanted else f"is {kind}"] = 1
     return table
 
 
