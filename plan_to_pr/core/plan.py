@@ -37,11 +37,16 @@ def _single_parent(value: Any) -> Any:
 
 
 Line = Annotated[str, AfterValidator(_line)]
-Prose = Annotated[str, AfterValidator(_prose)]
+# Models write null for what they may leave out.
+_NULL_IS_EMPTY = BeforeValidator(lambda value: [] if value is None else value)
+Lines = Annotated[list[Line], _NULL_IS_EMPTY]
+Prose = Annotated[
+    str, BeforeValidator(lambda value: "" if value is None else value), AfterValidator(_prose)
+]
 Identifier = Annotated[str, AfterValidator(_identifier)]
-Paths = Annotated[
-    list[Annotated[str, AfterValidator(tidy_path)]],
-    BeforeValidator(lambda value: [] if value is None else value),
+Paths = Annotated[list[Annotated[str, AfterValidator(tidy_path)]], _NULL_IS_EMPTY]
+PathsOrFolders = Annotated[
+    Paths, AfterValidator(lambda paths: [path.rstrip("/") or path for path in paths])
 ]
 
 
@@ -52,7 +57,7 @@ class Task(BaseModel):
     create: Paths = []
     modify: Paths = []
     delete: Paths = []
-    uses: Paths = []
+    uses: PathsOrFolders = []
 
     @property
     def written(self) -> list[str]:
@@ -71,7 +76,7 @@ class Ticket(BaseModel):
     title: Line
     description: Prose = ""
     depends_on: Annotated[Identifier | None, BeforeValidator(_single_parent)] = None
-    acceptance_criteria: list[Line] = []
+    acceptance_criteria: Lines = []
     tasks: list[Task] = Field(min_length=1)
 
     @model_validator(mode="before")
@@ -93,7 +98,7 @@ class Ticket(BaseModel):
 class PlanContent(BaseModel):
     title: Line
     summary: Prose = ""
-    assumptions: list[Line] = []
+    assumptions: Lines = []
     tickets: list[Ticket] = Field(min_length=1)
 
     @model_validator(mode="before")

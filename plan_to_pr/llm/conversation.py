@@ -47,7 +47,8 @@ class Conversation:
         refusal = None
         for temperature in _TEMPERATURES[:tries]:
             if refusal:
-                cause = shorten(refusal.reason.partition("\n")[0], 160)
+                # The first line is often only the heading of a list.
+                cause = shorten(" ".join(refusal.reason.split("\n")[:2]).replace(": - ", ": "), 160)
                 self.progress.step(self.ticket or stage, f"asking again: {cause}")
             stored = self.caller.call(self._key(stage), write_prompt(refusal), temperature, schema)
             try:

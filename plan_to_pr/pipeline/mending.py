@@ -5,7 +5,7 @@ Nothing here judges the result: what cannot be mended is left for the plan check
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import TypeVar
 
 from plan_to_pr.core.limits import MAX_TASKS_PER_TICKET
@@ -55,9 +55,12 @@ class _Mender:
             self._chain(self._plan.ticket(parent), self._plan.ticket(child), order, reason)
         for ticket, maker, path in needed:
             self._chain(maker, ticket, order, f"{ticket.id} needs {path}, which {maker.id} creates")
-        for first, second in combinations([t for t in order if t.id not in self._merged], 2):
-            if clash := self._clash(first, second):
-                self._chain(first, second, order, clash)
+        unmerged = [ticket for ticket in order if ticket.id not in self._merged]
+        for place, second in enumerate(unmerged):
+            # Nearest first, so that a ticket is not moved once for each of the others.
+            for first in reversed(unmerged[:place]):
+                if clash := self._clash(first, second):
+                    self._chain(first, second, order, clash)
         for ticket in order:
             self._mend_tasks(ticket)
         return True

@@ -57,6 +57,23 @@ def test_a_plan_is_mended_with_no_further_call(world, tickets, expected, said):
     assert world.model.calls == ["plan"]
 
 
+def test_nulls_and_a_folder_with_a_slash_cost_no_call_and_each_ticket_moves_once(world):
+    tickets = [one(f"T{n}", create=[f"migrations/{n}.sql"]) for n in (1, 2, 3)]
+    tickets[0]["description"] = None
+    tickets[0]["tasks"][0] |= {"create": ["migrations/1.sql", "pkg/a.go"], "uses": None}
+    tickets[1]["tasks"][0]["uses"] = ["pkg/"]
+    world.model.will_say(
+        "plan", json.dumps({"title": "A", "assumptions": None, "tickets": tickets})
+    )
+
+    mends = world.run("plan", "Add things", "--json").json["plan"]["mends"]
+
+    assert [mend.partition(":")[0] for mend in mends] == [
+        "T2 now depends on T1",
+        "T3 now depends on T2",
+    ]
+
+
 def test_tickets_that_need_each_other_become_one_that_runs(world):
     world.approved(
         ticket("T1", task("T1.1", create=["a.py"]), task("T1.2", create=["c.py"], uses=["b.py"])),
@@ -73,8 +90,9 @@ def test_tickets_that_need_each_other_become_one_that_runs(world):
 
 def test_what_cannot_be_mended_goes_back_to_the_model_and_then_fails(world):
     world.model.will_say("plan", plan(one("T1", create=["a.py"], uses=["invented.py"])))
-    world.run("plan", "Add things", expect=1)
+    result = world.run("plan", "Add things", expect=1)
 
+    assert "asking again: The plan cannot be carried out: T1.1 needs invented.py" in result.err
     assert "T1.1 needs invented.py" in world.model.prompts("plan")[1]
 
 
