@@ -36,6 +36,7 @@ def make_plan(
     destination = resolve_destination(project)
     commit = project.base_commit(base, destination.push)
     project.repo.identity()
+    project.plans.require_room()
     content = digest(["plan", request, base])[:16]
     if plan_id:
         folder = PlanFolder(project.plans.path / plan_id)

@@ -77,6 +77,15 @@ class Plans:
                     return folder
         return None
 
+    def require_room(self) -> None:
+        """Git cannot have a branch and also branches under its name."""
+        name = BRANCH_ROOT.rstrip("/")
+        if self.repo.tip(name):
+            raise UsageError(
+                f"Your branch {name} is in the way of the {BRANCH_ROOT}... branches.",
+                f"Rename it, as with `git branch -m {name} add-{name}`.",
+            )
+
     def new_folder(self, request: str) -> PlanFolder:
         slug = slugify(request, 24, "plan")
         # A kill during the first write leaves a folder with nothing in it.

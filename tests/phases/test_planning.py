@@ -130,3 +130,10 @@ def test_a_dropped_ticket_is_closed_and_its_id_is_never_reused(world):
 
     assert "the id T2 belonged to something that was dropped" in world.model.prompts("revise")[2]
     assert "**State:** dropped" in (world.plan_folder / "tickets" / "T2.md").read_text()
+
+
+def test_a_branch_in_the_way_of_ours_is_named_before_a_call_is_spent(world):
+    world.git("branch", "plan-to-pr")
+
+    assert "git branch -m" in world.run("plan", "Add a feature", expect=2).err
+    assert world.model.calls == []
