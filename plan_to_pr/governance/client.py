@@ -26,6 +26,7 @@ from plan_to_pr.governance.protocol import (
     RunRequest,
 )
 from plan_to_pr.governance.transport import (
+    TIMEOUT_SECONDS,
     NotAccepted,
     Outage,
     Refusal,
@@ -50,7 +51,7 @@ class GovernedRun:
         repo: str = "",
         plan: str = "",
         on_outage: Literal["warn", "stop"] = "warn",
-        timeout_seconds: float = 3,
+        timeout_seconds: float = TIMEOUT_SECONDS,
         outbox: Path | None = None,
     ) -> None:
         self._url, token = url.rstrip("/"), (token or "").strip()
@@ -121,7 +122,7 @@ class GovernedRun:
         try:
             step()
         except Refusal as refusal:
-            self._stop = self._stop or self._refused(refusal)
+            self._stop = self._stop or refused(self._url, refusal)
         except Outage as outage:
             now = time.monotonic()
             self._connected, self._retry_at = False, now + (now - started) * _PATIENCE
@@ -134,8 +135,9 @@ class GovernedRun:
 
     def _open(self, action: str) -> None:
         if not self._connected:
-            about = Registration(name="plan-to-pr", version=version("plan-to-pr"))
-            self._own.run.agent_id = self._transport.post("/v1/agents", about, Registered).id
+            self._own.run.agent_id = self._transport.post(
+                "/v1/agents", registration(), Registered
+            ).id
             self._connected = True
             # Earlier runs' spend must count before this one is judged.
             self._deliver_left_behind()
@@ -158,7 +160,7 @@ class GovernedRun:
     def _heeding(self, request: Callable[[], None]) -> None:
         """A denial stops new work, but what was already spent is still reported."""
         if refusal := _denial_of(request):
-            self._stop = self._stop or self._refused(refusal)
+            self._stop = self._stop or refused(self._url, refusal)
 
     def _deliver_left_behind(self) -> None:
         deadline, own = time.monotonic() + self._timeout, self._own
@@ -223,17 +225,22 @@ class GovernedRun:
             self._warned.add(subject)
             self._warn(text)
 
-    def _refused(self, refusal: Refusal) -> Refused:
-        return Refused(
-            f"The control plane at {self._url} refused: {refusal.reason}",
-            "Ask its operator, then run the same command again; finished work is kept."
-            if refusal.decided
-            else f"Set {TOKEN_VARIABLE} to an agent token from its operator.",
-        )
-
     def _raise_if_stopped(self) -> None:
         if self._stop:
             raise self._stop
+
+
+def registration() -> Registration:
+    return Registration(name="plan-to-pr", version=version("plan-to-pr"))
+
+
+def refused(url: str, refusal: Refusal) -> Refused:
+    return Refused(
+        f"The control plane at {url} refused: {refusal.reason}",
+        "Ask its operator, then run the same command again; finished work is kept."
+        if refusal.decided
+        else f"Set {TOKEN_VARIABLE} to an agent token from its operator.",
+    )
 
 
 def _denial_of(request: Callable[[], object]) -> Refusal | None:

@@ -16,6 +16,7 @@ from plan_to_pr.core.text import one_line, shorten
 if TYPE_CHECKING:
     import httpx2
 
+TIMEOUT_SECONDS = 3
 _LONGEST_ANSWER = 65_536
 
 Answer = TypeVar("Answer", bound=BaseModel)

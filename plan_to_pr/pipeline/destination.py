@@ -12,6 +12,7 @@ from plan_to_pr.core.services import Board, Forge, Request, Requests, ServiceSet
 from plan_to_pr.pipeline.patience import Patience
 from plan_to_pr.pipeline.places import LOCAL, Kind
 from plan_to_pr.pipeline.project import Project
+from plan_to_pr.workspace.push_access import check_push_access
 
 C = TypeVar("C", bound=ServiceConfig)
 
@@ -24,6 +25,8 @@ def resolve_destination(project: Project, stored: Destination | None = None) -> 
         forge = open_forge(project, destination.forge, project.repo.root)
         patience_for(project, "board").run_alone("board", board.check)
         patience_for(project, "forge").run_alone("forge", forge.check)
+        if destination.push:
+            check_push_access(project.repo)
     return destination
 
 

@@ -14,9 +14,10 @@ from plan_to_pr.core.text import count, one_line
 from plan_to_pr.llm.prompts import Prompts
 from plan_to_pr.pipeline.check_facts import examine_checks
 from plan_to_pr.pipeline.destination import configured_destination, open_board, open_forge
+from plan_to_pr.pipeline.governed import check_control_plane
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.report import DamagedPlan, report_all
-from plan_to_pr.workspace import origin
+from plan_to_pr.workspace.push_access import check_push_access
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ def examine(project: Project, run_checks: bool) -> Iterator[Finding]:
     yield _tried("identity", repo.identity)
     yield _tried("prompts", partial(_prompts, project))
     yield _tried("plans", partial(_plans, project))
+    if url := project.config.governance.url:
+        yield _tried("policy", partial(check_control_plane, project.settings, url))
     try:
         models = project.models()
     except PlanToPrError as error:
@@ -98,5 +101,5 @@ def _plans(project: Project) -> str:
 
 
 def _origin(project: Project) -> str:
-    origin.check_access(project.repo)
-    return "it can be read (pushing was not tried)"
+    check_push_access(project.repo)
+    return "it allows a dry run of a push"

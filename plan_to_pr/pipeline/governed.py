@@ -26,3 +26,9 @@ def governed(
         repo=settings.root.name,
         on_outage=config.on_outage,
     )
+
+
+def check_control_plane(settings: Settings, url: str) -> str:
+    from plan_to_pr.governance.probe import probe
+
+    return probe(url, settings.environment.get(TOKEN_VARIABLE, ""), settings.root.name)
