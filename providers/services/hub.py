@@ -45,9 +45,13 @@ class HubApi(Api):
         self.call("POST", f"{self.path}/issues/{number}/comments", {"body": body})
 
 
+def hub_link(data: Json) -> Link:
+    return Link(key=str(data["number"]), url=data["html_url"])
+
+
 def hub_item(data: Json) -> Item:
     return Item(
-        link=Link(key=str(data["number"]), url=data["html_url"]),
+        link=hub_link(data),
         order=data["number"],
         title=data["title"],
         body=data.get("body") or "",

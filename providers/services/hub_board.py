@@ -11,7 +11,7 @@ from plan_to_pr.core.services import BoardSetup, Missing, TicketContent
 
 from .api import Query
 from .board import RemoteBoard, numbered_reference
-from .hub import HubApi, hub_item
+from .hub import HubApi, hub_item, hub_link
 from .items import Item
 from .states import label_changes
 
@@ -28,10 +28,12 @@ class HubBoard(RemoteBoard):
 
     def check(self) -> str:
         self.api.repository("issues")
+        # A token can see the repository and still be kept from its issues.
+        self.api.get(self.issues, {**self.only_issues, **dict.fromkeys(self.api.page_size, 1)})
         return f"issues of {self.api.name} on {self.api.title}, with {self.api.token.source}"
 
     def create_ticket(self, content: TicketContent) -> Link:
-        return hub_item(self.api.call("POST", self.issues, self.layout.created(content))).link
+        return hub_link(self.api.call("POST", self.issues, self.layout.created(content)))
 
     def item(self, key: str) -> Item:
         return hub_item(self.api.get(f"{self.issues}/{key}"))
