@@ -28,6 +28,11 @@ class HubApi(Api):
     def repository(self, feature: str) -> Json:
         """Declined unless it takes new `issues` or `pull_requests`."""
         found = self.get(self.path)
+        if not isinstance(found, dict):
+            raise UsageError(
+                f"{self.root} does not answer as {self.title}'s API.",
+                f"Check {self.setup.kind}.url.",
+            )
         if found.get("archived") or found.get(f"has_{feature}") is False:
             state = "archived" if found.get("archived") else "turned off"
             raise UsageError(

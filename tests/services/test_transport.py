@@ -47,6 +47,17 @@ def test_a_redirect_or_a_web_page_is_a_setting_to_mend(start, name):
     assert elsewhere.calls == []
 
 
+@pytest.mark.parametrize(
+    ("path", "reply", "named"),
+    [("/issues", Reply(403, {}), "GITHUB_TOKEN"), ("", Reply(200, []), "board.url")],
+)
+def test_hidden_issues_or_another_api_fail_the_check(github, path, reply, named):
+    github.sabotage = lambda call: reply if call.path.endswith(path) else None
+    with pytest.raises(UsageError) as caught:
+        Client(github, "board").adapter.check()
+    assert named in caught.value.next_step
+
+
 def test_a_spent_limit_is_waited_out_without_using_up_retries(github, monkeypatch):
     monkeypatch.setattr("plan_to_pr.pipeline.patience.pause", lambda seconds: None)
     monkeypatch.setattr(time, "time", lambda: 1000.0)
