@@ -14,6 +14,9 @@ from typing import IO, Literal
 
 from plan_to_pr.core.errors import Interrupted
 
+# Someone who pressed Ctrl-C because origin hangs must not wait for origin again.
+_LONGEST_CLEAN_UP_SECONDS = 20
+
 _interrupted = threading.Event()
 _cleaning = threading.local()
 _running_groups: set[int] = set()
@@ -54,6 +57,8 @@ def pause(seconds: float = 0) -> None:
 
 def communicate(process: subprocess.Popen[bytes], timeout: float | None) -> Finished:
     """For a program that shares our terminal. It gets SIGTERM, so that it can drop its locks."""
+    if getattr(_cleaning, "active", False):
+        timeout = _LONGEST_CLEAN_UP_SECONDS
     _attached.add(process)
     try:
         pause()

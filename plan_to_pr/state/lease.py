@@ -38,7 +38,7 @@ class Lease:
         self._length = timedelta(seconds=config.seconds)
         self._terms = _Terms(run=secrets.token_hex(8), holder=repo.identity(), expires_at=_now())
         self._commit: str | None = None
-        self._lost = False
+        self._offered = self._lost = False
         self._lock = threading.Lock()
         self._ended = threading.Event()
 
@@ -83,7 +83,7 @@ class Lease:
         self._ended.set()
         with self._lock, cleaning_up(), suppress(PlanToPrError):
             was_lost, self._lost = self._lost, True
-            if was_lost or (self._commit and self._give_back(self._commit)):
+            if was_lost or not self._offered or (self._commit and self._give_back(self._commit)):
                 return
             # Ctrl-C can fall between a push and its answer.
             tip, terms = self._current()
@@ -102,6 +102,7 @@ class Lease:
     def _extend(self, old: str | None, length: timedelta | None = None) -> bool:
         terms = self._terms.model_copy(update={"expires_at": _now() + (length or self._length)})
         commit = self._ref.store(terms.model_dump_json(), old)
+        self._offered = True
         if not self._ref.swap(commit, old):
             return False
         self._terms, self._commit = terms, commit

@@ -88,12 +88,6 @@ def push(
         repo.git.run("update-ref", _TRACKING + branch, commit)
 
 
-def check_access(repo: Repository) -> None:
-    result = talk(repo, "ls-remote", "origin", "HEAD", timeout=60)
-    if result.code:
-        raise explained(repo, "read", result.stderr)
-
-
 def talk(repo: Repository, *arguments: str, timeout: float) -> GitResult:
     login = repo.git.login() if repo.git.login else None
     if not login or not login.token:

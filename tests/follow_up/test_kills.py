@@ -13,6 +13,15 @@ from tests.support import replies
 FIX = replies.edit("one.py", "first = 1", "first = 11")
 
 
+def after_the_dead_runner(world):
+    """Another clone is kept out by the lease, until that is freed as the error advises."""
+    other = clone(world, "other")
+    lease = f"refs/plan-to-pr/{world.plan_id}/lease"
+    assert lease in follow_up(other, expect=75)["next"]
+    other.git("push", "origin", "--delete", lease)
+    return other
+
+
 @thorough
 def test_a_restack_killed_around_its_push(world, pushing, origin):
     Person(executed(world, 2)).merges("T1", "squash")
@@ -27,7 +36,7 @@ def test_a_restack_killed_around_its_push(world, pushing, origin):
         shutil.copytree(saved, world.folder, symlinks=True)
         world.run("follow-up", steps=log, kill_at=number, expect=-signal.SIGKILL)
 
-        finisher = clone(world, "other") if elsewhere else world
+        finisher = after_the_dead_runner(world) if elsewhere else world
         follow_up(finisher)
 
         assert origin.subjects("T2") == ["Do T2.1"]
@@ -55,7 +64,7 @@ def test_a_comment_gets_one_commit_and_one_reply(world, github, origin, killed_a
         assert running.wait() == -signal.SIGKILL
     github.sabotage = lambda call: None
 
-    follow_up(clone(world, "other"))
+    follow_up(after_the_dead_runner(world))
     follow_up(world)
 
     assert origin.subjects("T1") == ["Do T1.1", "Address a review comment"]
