@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable
 
-.PHONY: demo test lint format
+.PHONY: demo test pytest lint format
 
 demo: .venv/.product
 	@$(BIN)/plan-to-pr demo
 
-test: lint
+test: lint pytest
+
+pytest: .venv/.tools
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.tools
@@ -19,12 +22,14 @@ format: .venv/.tools
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-.venv/.product: pyproject.toml
+.venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: run make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+
+.venv/.product: pyproject.toml | .venv/pyvenv.cfg
+	$(INSTALL) .
 	@touch $@
 
-.venv/.tools: .venv/.product
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
-	@touch $@
+.venv/.tools: pyproject.toml | .venv/pyvenv.cfg
+	$(INSTALL) '.[dev]'
+	@touch .venv/.product $@

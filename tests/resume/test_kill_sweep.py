@@ -49,7 +49,7 @@ def test_ticket(world):
 
 @pytest.mark.parametrize("share", range(SHARES))
 def test_execute(world, share):
-    world.configure(checks__test="! grep -q BROKEN *.py")
+    world.configure(checks__test="! grep -q BROKEN *.py", checks__sandbox="off")
     world.approved(FIRST, STACKED).run("ticket")
     world.model.will_say("code T1.2", file("b.py", "# BROKEN\n"))
     world.model.will_say("repair T1.2", file("b.py", "# mended\n"))
@@ -67,4 +67,7 @@ def test_execute_around_each_push(world):
     assert sweep.expected["origin"] == sweep.expected["branches"]
     points = changing(sweep.steps)
     pushes = [at for at, number in enumerate(points) if " push " in sweep.steps[number - 1]]
+    # Renewals of the lease all leave the same state, so only its taking and return count.
+    leases = [at for at in pushes if "/lease" in sweep.steps[points[at] - 1]]
+    pushes = [at for at in pushes if at not in leases[1:-1]]
     kill_at_each(sweep, sorted({number for at in pushes for number in points[at : at + 2]}))

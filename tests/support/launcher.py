@@ -5,9 +5,11 @@ children get SIGKILL just before that step; a step is a program started or a fil
 """
 
 import gc
+import importlib
 import itertools
 import json
 import os
+import pkgutil
 import signal
 import sys
 import traceback
@@ -23,6 +25,15 @@ from plan_to_pr.cli.app import main
 
 TIME_LIMIT_SECONDS = 180
 FILE_EVENTS = ("os.rename", "os.remove", "os.truncate", "os.mkdir", "shutil.rmtree")
+
+
+def preload():
+    """What most runs would import late. Never a service's SDK."""
+    for name in ("boards.local", "forges.local", "models.command"):
+        importlib.import_module(f"plan_to_pr_providers.{name}")
+    gates = importlib.import_module("plan_to_pr.gates")
+    for module in pkgutil.walk_packages(gates.__path__, "plan_to_pr.gates."):
+        importlib.import_module(module.name)
 
 
 def describe_step(event, arguments):
@@ -67,6 +78,7 @@ def run(job):
 
 
 if __name__ == "__main__":
+    preload()
     gc.freeze()
     for line in os.fdopen(os.dup(0)):
         if (child := os.fork()) == 0:
