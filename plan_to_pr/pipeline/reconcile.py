@@ -5,6 +5,7 @@ from plan_to_pr.core.records import Execution, Plan, TaskRecord, TicketRecord
 from plan_to_pr.state.plan_branch import branch_prefix
 from plan_to_pr.workspace.repository import Repository
 from plan_to_pr.workspace.restack import fork_point
+from plan_to_pr.workspace.squash import is_squash_of
 
 PLAN_TRAILER = "Plan-To-PR-Plan"
 TASK_TRAILER = "Plan-To-PR-Task"
@@ -100,7 +101,7 @@ def _has_merged(
     if committed and all(f"{TASK_TRAILER}: {task_id}" in lines for task_id in committed):
         return True
     if not head or not repo.resolve(head):
-        return False
+        return _was_squashed_unseen(repo, record, base)
     changed = repo.changed_paths(record.base_commit, head)
     if not changed:
         return False
@@ -108,3 +109,14 @@ def _has_merged(
     earlier = repo.commits_changing(changed[0], base, record.base_commit)
     candidates = dict.fromkeys([base, *earlier[:_MOST_SQUASH_CANDIDATES]]) if earlier else {}
     return any(set(changed).isdisjoint(repo.changed_paths(head, commit)) for commit in candidates)
+
+
+def _was_squashed_unseen(repo: Repository, record: TicketRecord, base: str) -> bool:
+    """A fresh clone lacks a deleted branch's commits, but the evidence names their tree."""
+    evidence, start = record.evidence, record.base_commit
+    if not evidence or evidence.head != record.head or not repo.resolve(start):
+        return False
+    paths = dict.fromkeys(path for task in record.tasks.values() for path in task.files)
+    changing = (commit for path in paths for commit in repo.commits_changing(path, base, start))
+    candidates = list(dict.fromkeys(changing))[:_MOST_SQUASH_CANDIDATES]
+    return any(is_squash_of(repo, commit, start, evidence.tree) for commit in candidates)

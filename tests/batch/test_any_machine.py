@@ -78,6 +78,16 @@ def test_a_shallow_clone_sees_a_merge_that_lies_below_its_edge(world, fleet):
     assert fleet.git("rev-parse", f"{child}^") == fleet.git("rev-parse", "main")
 
 
+@pytest.mark.parametrize("same", [True, pytest.param(False, marks=thorough)])
+def test_a_fresh_clone_knows_the_squash_of_a_deleted_branch_by_its_content(world, fleet, same):
+    world.approved(ONE).run("execute")
+    world.commit({"other.py": "B = 1\n"})
+    world.commit({"a.py": world.read("a.py") if same else "A = 2\n"}, "With no trailers")
+    world.git("push", "origin", "main", f":{world.branch()}")
+
+    assert batch(world, cwd=fleet.clone())["open_prs"] == (0 if same else 1)
+
+
 @pytest.mark.parametrize(
     "moment", ["pushed", *(pytest.param(m, marks=thorough) for m in ("coding", "opened"))]
 )
