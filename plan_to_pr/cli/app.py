@@ -1,5 +1,7 @@
 """The commands and their flags. The work is imported late, so that `--help` is quick."""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -240,6 +242,9 @@ app.add_typer(serve_commands.serve_app, name="serve")
 
 
 def main() -> None:
+    # Start-up makes many objects and little garbage, so collecting often only costs time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         # In an ASCII locale, no path or command with an accent could be passed on.
         os.execv(sys.executable, [sys.executable, "-Xutf8", "-Pm", "plan_to_pr", *sys.argv[1:]])

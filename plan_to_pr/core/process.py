@@ -55,23 +55,29 @@ def pause(seconds: float = 0) -> None:
         raise Interrupted
 
 
-def communicate(process: subprocess.Popen[bytes], timeout: float | None) -> Finished:
-    """For a program that shares our terminal. It gets SIGTERM, so that it can drop its locks."""
-    if getattr(_cleaning, "active", False):
-        timeout = _LONGEST_CLEAN_UP_SECONDS
+@contextmanager
+def attached(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """An interrupt ends the program, so that nothing stays waiting for it."""
     _attached.add(process)
     try:
         pause()
-        stdout, stderr = process.communicate(timeout=timeout)
+        yield
+    finally:
+        _attached.discard(process)
+
+
+def communicate(process: subprocess.Popen[bytes], timeout: float | None, stdin: bytes) -> Finished:
+    """For a program that shares our terminal. It gets SIGTERM, so that it can drop its locks."""
+    if getattr(_cleaning, "active", False):
+        timeout = _LONGEST_CLEAN_UP_SECONDS
+    try:
+        with attached(process):
+            stdout, stderr = process.communicate(stdin, timeout)
     except subprocess.TimeoutExpired:
         return Finished(1, b"", b"", "time")
     finally:
         process.terminate()
-        _attached.discard(process)
     pause()
-    # Ctrl-C reaches it before our main thread has told the others.
-    if process.returncode == -signal.SIGINT:
-        raise Interrupted
     return Finished(process.returncode, stdout, stderr)
 
 

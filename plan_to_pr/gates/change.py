@@ -73,8 +73,7 @@ class Change:
         siblings: Mapping[str, tuple[str, str]] | None = None,
     ) -> "Change":
         """Full ids of commits or trees. `siblings` gives other branches' own base and head."""
-        before, after = repo.tree(base), repo.tree(head)
-        paths = sorted(p for p in before.keys() | after.keys() if before.get(p) != after.get(p))
+        paths = repo.changed_paths(base, head)
         others = {name: cls.between(repo, *ends) for name, ends in (siblings or {}).items()}
         sides = TreeFiles(repo, base), TreeFiles(repo, head)
         return cls(*sides, paths, intent or Intent(), others, base=base, head=head)

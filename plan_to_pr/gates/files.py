@@ -56,7 +56,7 @@ class TreeFiles:
         if entry is None or not entry.is_file or entry.size > LARGEST_FILE_READ:
             return ""
         if path not in self._texts:
-            self._texts[path] = text_of(self.repo.git.raw("cat-file", "blob", entry.blob))
+            self._texts[path] = text_of(self.repo.blob(entry.blob))
         return self._texts[path]
 
     def size(self, path: str) -> int:

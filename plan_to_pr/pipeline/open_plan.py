@@ -101,7 +101,7 @@ def open_plan(
 
 @contextmanager
 def under_lease(project: Project, plan_id: str, wanted: bool) -> Iterator[Project]:
-    """The project that it gives renews the lease before each outside write."""
+    """The project that it gives checks the lease before each outside write."""
     if not wanted:
         yield project
         return

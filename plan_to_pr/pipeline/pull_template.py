@@ -15,4 +15,4 @@ def pull_template(repo: Repository, commit: str) -> str:
     entry = next((files[path] for path in _PATHS if path in files), None)
     if entry is None:
         return ""
-    return printable(decode_saved(repo.git.raw("cat-file", "blob", entry.blob))).strip()
+    return printable(decode_saved(repo.blob(entry.blob))).strip()

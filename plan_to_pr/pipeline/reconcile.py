@@ -59,7 +59,7 @@ def is_expendable(repo: Repository, record: TicketRecord, local: str) -> bool:
     review = record.review
     unsent = {record.task(name).checked_tree for name, a in review.answers.items() if not a.reply}
     if unsent and repo.tree_id(local) in unsent:
-        return repo.resolve(f"{local}^") in review.seen_on_origin
+        return repo.parent(local) in review.seen_on_origin
     return local in review.seen_on_origin
 
 

@@ -90,7 +90,7 @@ class TicketRunner:
         checked = whole.check_head()
         if checked.blocker and (task := whole.amendable()):
             require_not_checked_out(project.repo, record.branch)
-            parent = project.repo.resolve(f"{checked.parent}^") or record.base_commit
+            parent = project.repo.parent(checked.parent) or record.base_commit
             siblings = sibling_files(opened, ticket, checked.parent)
             run = TaskRun(opened, ticket, task, gates, parent)
             checked = run.amend(self.prompter(), siblings, checked, whole.check)

@@ -61,10 +61,19 @@ class Lease:
             try:
                 self._lost = self._lost or not (self._extend(self._commit) or self._find_again())
             except TryLater:
-                # Origin is down. Nobody may take a lease that has this long to run.
-                if self._terms.expires_at - _now() < self._length / 2:
+                if not self._has_plenty_left():
                     raise
         self._require_not_lost()
+
+    def confirm(self) -> None:
+        """Asks origin. While plenty of time is left, a look serves as well as a renewal."""
+        with self._lock:
+            is_ours = not self._lost and self._has_plenty_left()
+            with suppress(TryLater):
+                is_ours = is_ours and self._ref.tip() == self._commit
+            if is_ours and self._has_plenty_left():
+                return
+        self.renew()
 
     def require_held(self) -> None:
         """Asks origin only when the renewals have fallen behind, as after a suspend."""
@@ -89,6 +98,10 @@ class Lease:
             tip, terms = self._current()
             if tip and terms and terms.run == self._terms.run:
                 self._give_back(tip)
+
+    def _has_plenty_left(self) -> bool:
+        """Nobody may take a lease that has this long to run, so origin may even be down."""
+        return self._terms.expires_at - _now() >= self._length / 2
 
     def _give_back(self, commit: str) -> bool:
         try:
@@ -151,7 +164,7 @@ class UnderLease:
         if action == "model call":
             self.lease.require_held()
         else:
-            self.lease.renew()
+            self.lease.confirm()
 
     def report(self, call: CallRecord) -> None:
         self.inner.report(call)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from plan_to_pr.workspace.repository import Entry, Repository
 
-_BATCH_BYTES = 8_000_000
 _MARKED = [
     f":(attr:linguist-{mark}{value})"
     for mark in ("generated", "vendored")
@@ -20,30 +19,8 @@ class Change:
 
 
 def read_blobs(repo: Repository, entries: Iterable[Entry]) -> Iterator[bytes]:
-    """In order, holding a few megabytes at a time. A blob that git lacks is an error."""
-    batch: list[Entry] = []
-    size = 0
-    for entry in entries:
-        batch.append(entry)
-        size += entry.size
-        if size >= _BATCH_BYTES:
-            yield from _read_batch(repo, batch)
-            batch, size = [], 0
-    if batch:
-        yield from _read_batch(repo, batch)
-
-
-def _read_batch(repo: Repository, entries: list[Entry]) -> Iterator[bytes]:
-    names = "".join(f"{entry.blob}\n" for entry in entries)
-    output, position = repo.git.raw("cat-file", "--batch", stdin=names.encode()), 0
-    for entry in entries:
-        start = output.index(b"\n", position) + 1
-        if output[position:start].endswith(b" missing\n"):
-            position = start
-            yield repo.git.raw("cat-file", "blob", entry.blob)
-        else:
-            position = start + entry.size + 1
-            yield output[start : position - 1]
+    """In order, one at a time. A blob that git lacks is an error."""
+    return (repo.blob(entry.blob) for entry in entries)
 
 
 def recent_changes(repo: Repository, commit: str, most: int) -> list[Change]:

@@ -4,13 +4,12 @@ import os
 import shutil
 import signal
 import subprocess
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, NamedTuple, cast
 
-from plan_to_pr.core.errors import PlanToPrError, UsageError
+from plan_to_pr.core.errors import Interrupted, PlanToPrError, UsageError
 from plan_to_pr.core.process import communicate, pause
 from plan_to_pr.core.secrets import redact
 
@@ -29,6 +28,16 @@ _ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
 
 class GitFailed(PlanToPrError):
     """Stops the run, and counts as no task's failure."""
+
+
+class GitKilled(GitFailed):
+    """Callers read a failure as "no", which a git that was killed has not said."""
+
+
+class Started(NamedTuple):
+    process: subprocess.Popen[bytes]
+    # GitPython ends the process once this is dropped.
+    handle: object
 
 
 @dataclass(frozen=True)
@@ -69,13 +78,11 @@ class Git:
     # Asked only when origin is, since finding a token can start a program.
     login: Callable[[], Login | None] | None = None
 
-    def attempt(
+    def start(
         self,
         *arguments: str,
-        stdin: bytes = b"",
         environment: Mapping[str, str] | None = None,
-        timeout: float | None = None,
-    ) -> GitResult:
+    ) -> Started:
         pause()
         try:
             import git
@@ -88,36 +95,33 @@ class Git:
         # -C, since GitPython falls back to the current folder when its own has gone.
         command = ["git", "-C", str(self.folder), *self.options]
         command += [word for setting in settings for word in ("-c", setting)]
-        with tempfile.TemporaryFile() as source:
-            source.write(stdin)
-            source.seek(0)
-            started = git.Git().execute(
-                [*command, *arguments],
-                istream=cast(BinaryIO, source),
-                as_process=True,
-                env={**_ENVIRONMENT, **(environment or {})},
-            )
-            finished = communicate(cast("subprocess.Popen[bytes]", started.proc), timeout)
+        handle = git.Git().execute(
+            [*command, *arguments],
+            istream=cast(BinaryIO, subprocess.PIPE),
+            as_process=True,
+            env={**_ENVIRONMENT, **(environment or {})},
+        )
+        return Started(cast("subprocess.Popen[bytes]", handle.proc), handle)
+
+    def attempt(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        environment: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> GitResult:
+        started = self.start(*arguments, environment=environment)
+        finished = communicate(started.process, timeout, stdin)
         if finished.ended_for:
             return GitResult(1, b"", f"there was no answer in {timeout:g} s")
-        # Callers read a failure as "no", which a git that was killed has not said.
-        if finished.code < 0 and finished.code != -signal.SIGPIPE:
-            raise GitFailed(
-                f"git {arguments[0]} was ended by signal {-finished.code}.",
-                "Run the same command again to resume.",
-            )
-        stderr = finished.stderr.decode(errors="replace").strip()
-        return GitResult(finished.code, finished.stdout, redact(stderr))
+        return result_of(arguments[0], finished.code, finished.stdout, finished.stderr)
 
     def raw(
         self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None
     ) -> bytes:
         result = self.attempt(*arguments, stdin=stdin, environment=environment)
         if result.code:
-            raise GitFailed(
-                f"git {arguments[0]} failed: {result.stderr}",
-                "Mend what git reports, then run the same command again.",
-            )
+            raise failure(arguments[0], result)
         return result.stdout
 
     def run(
@@ -133,6 +137,24 @@ class Git:
     def optional(self, *arguments: str) -> str | None:
         result = self.attempt(*arguments)
         return result.text if result.code == 0 else None
+
+
+def result_of(command: str, code: int, stdout: bytes, stderr: bytes) -> GitResult:
+    # Ctrl-C reaches git before our main thread has told the others.
+    if code == -signal.SIGINT:
+        raise Interrupted
+    if code < 0 and code != -signal.SIGPIPE:
+        raise GitKilled(
+            f"git {command} was ended by signal {-code}.", "Run the same command again to resume."
+        )
+    return GitResult(code, stdout, redact(stderr.decode(errors="replace").strip()))
+
+
+def failure(command: str, result: GitResult) -> GitFailed:
+    return GitFailed(
+        f"git {command} failed: {result.stderr}",
+        "Mend what git reports, then run the same command again.",
+    )
 
 
 def nul_separated(items: list[str]) -> bytes:

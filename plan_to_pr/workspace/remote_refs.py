@@ -1,6 +1,6 @@
 """Small records that clones share as refs on origin, each changed by compare-and-swap."""
 
-from collections.abc import Sequence
+import os
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -88,22 +88,8 @@ class RemoteRef:
 
     @cached_property
     def _empty_tree(self) -> str:
-        return self.repo.git.run("mktree")
+        return self.repo.store_tree({})
 
     def _text(self, commit: str) -> str | None:
-        raw = self.repo.git.optional("cat-file", "commit", commit)
-        return None if raw is None else raw.strip().rpartition("\n")[2]
-
-
-def read_files(repo: Repository, names: Sequence[str]) -> list[bytes | None]:
-    """Each `COMMIT:PATH`, in one call of git. None for what is no file there."""
-    asked = "".join(f"{name}\n" for name in names).encode()
-    output = repo.git.raw("cat-file", "--batch", stdin=asked) if names else b""
-    found: list[bytes | None] = []
-    position = 0
-    for _ in names:
-        start = output.index(b"\n", position) + 1
-        *_, kind, size = output[position:start].split()
-        position = start + int(size) + 1 if size.isdigit() else start
-        found.append(output[start : position - 1] if kind == b"blob" else None)
-    return found
+        found = self.repo.look_up(commit)
+        return os.fsdecode(found.content).strip().rpartition("\n")[2] if found else None

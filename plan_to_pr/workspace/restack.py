@@ -46,7 +46,7 @@ def fork_point(repo: Repository, head: str, others: Iterable[str]) -> str | None
     lines = "".join(f"^{commit}\n" for commit in others).encode()
     arguments = ("rev-list", "--ignore-missing", "--first-parent", head, "--stdin")
     own = repo.git.run(*arguments, stdin=lines).split()
-    return repo.resolve(f"{own[-1]}^") if own else head
+    return repo.parent(own[-1]) if own else head
 
 
 def _can_be_rewritten(repo: Repository, commits: list[Commit], base: str, our_trailer: str) -> bool:
@@ -64,7 +64,6 @@ def _can_be_rewritten(repo: Repository, commits: list[Commit], base: str, our_tr
 
 def _rebase(repo: Repository, commits: list[Commit], base: str, onto: str) -> Restacked:
     """A commit that becomes empty is kept: its trailer is what marks a task as finished."""
-    signs = repo.git.optional("config", "--type=bool", "commit.gpgSign") == "true"
     rewritten = {}
     parent, tip = base, onto
     for commit in commits:
@@ -73,7 +72,7 @@ def _rebase(repo: Repository, commits: list[Commit], base: str, onto: str) -> Re
         shown = repo.git.raw("log", "-1", "--date=raw", layout, commit.sha, "--")
         *author, message = shown.split(b"\0", 3)
         tip = repo.git.run(
-            *("commit-tree", "-p", tip, *(["-S"] if signs else []), tree),
+            *("commit-tree", "-p", tip, *repo.signing_options, tree),
             stdin=message,
             environment={
                 k: v.decode(errors="replace") for k, v in zip(_AUTHOR, author, strict=True)

@@ -84,7 +84,9 @@ class Worktree:
         """HEAD becomes `commit`; the index and files become `tree`, by default that commit's."""
         # A check that was ended for taking too long may have been inside git.
         (self.git_dir / "index.lock").unlink(missing_ok=True)
-        self.git.run("update-ref", "--no-deref", "HEAD", commit)
+        head = self.git_dir / "HEAD"
+        if not head.is_file() or head.read_bytes().strip() != commit.encode():
+            self.git.run("update-ref", "--no-deref", "HEAD", commit)
         self.git.run("read-tree", "--reset", "-u", tree or commit)
         for path in set(self._untracked()) - self._kept:
             remove_path(self.path / path)

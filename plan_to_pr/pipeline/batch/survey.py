@@ -15,7 +15,6 @@ from plan_to_pr.state.folder import APPROVAL, EXECUTION, PLAN, PlanFolder, Recor
 from plan_to_pr.state.plan_branch import BRANCH_ROOT
 from plan_to_pr.state.plans import PLAN_BRANCH
 from plan_to_pr.workspace import origin
-from plan_to_pr.workspace.remote_refs import read_files
 
 # Not the tracking refs, which belong to whoever holds that plan's lock.
 _SEEN = "refs/plan-to-pr-seen/"
@@ -122,10 +121,9 @@ class Survey:
         return {}
 
     def _read(self, wanted: list[tuple[str, str]]) -> None:
-        names = [f"{commit}:{name}" for _, commit in wanted for name in _FILES]
-        contents = iter(read_files(self._project.repo, names))
         for plan_id, commit in wanted:
-            files = {name: next(contents) for name in _FILES}
+            found = {name: self._project.repo.look_up(f"{commit}:{name}") for name in _FILES}
+            files = {n: f.content if f and f.kind == "blob" else None for n, f in found.items()}
             folder = _Fetched(self._project.plans.path / plan_id, files)
             self._by_commit[plan_id, commit] = self._glance(folder)
 
