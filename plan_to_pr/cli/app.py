@@ -118,7 +118,7 @@ def plan(
     as_json: Json = False,
 ) -> None:
     """Turn a request into a plan of tickets and tasks."""
-    run(context, "plan_actions:plan")
+    run(context, "planning_actions:plan")
 
 
 @app.command()
@@ -130,7 +130,7 @@ def revise(
     as_json: Json = False,
 ) -> None:
     """Change the plan. Finished tasks are kept."""
-    run(context, "plan_actions:revise")
+    run(context, "planning_actions:revise")
 
 
 @app.command()
@@ -142,7 +142,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show one plan in full, with any failed diff and log."""
-    run(context, "plan_actions:show")
+    run(context, "showing_actions:show")
 
 
 @app.command()
@@ -150,7 +150,7 @@ def status(
     context: typer.Context, plan_id: PlanId = None, repo: Repo = None, as_json: Json = False
 ) -> None:
     """Show the progress, links and cost of all plans."""
-    run(context, "plan_actions:status")
+    run(context, "showing_actions:status")
 
 
 @app.command()
@@ -162,7 +162,7 @@ def approve(
     as_json: Json = False,
 ) -> None:
     """Review the plan, and record your decision."""
-    run(context, "plan_actions:approve")
+    run(context, "approving_actions:approve")
 
 
 @app.command()
@@ -174,7 +174,7 @@ def reject(
     as_json: Json = False,
 ) -> None:
     """Record that the plan must not be carried out."""
-    run(context, "plan_actions:reject")
+    run(context, "approving_actions:reject")
 
 
 @app.command()
@@ -182,7 +182,7 @@ def ticket(
     context: typer.Context, plan_id: PlanId = None, repo: Repo = None, as_json: Json = False
 ) -> None:
     """File the approved plan's tickets on the board."""
-    run(context, "plan_actions:ticket")
+    run(context, "executing_actions:ticket")
 
 
 @app.command()
@@ -202,7 +202,7 @@ def execute(
     as_json: Json = False,
 ) -> None:
     """Make the branches, commits and draft PRs. Run it again to resume."""
-    run(context, "plan_actions:execute")
+    run(context, "executing_actions:execute")
 
 
 @app.command()

@@ -4,7 +4,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from plan_to_pr.cli import plan_actions
+from plan_to_pr.cli import executing_actions, planning_actions
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.config_reader import Settings, read_settings
 from plan_to_pr.core.errors import UsageError
@@ -35,16 +35,16 @@ def demo(session: Session, folder: str | None, live: bool) -> None:
         out.say((f"Phase {number} of 4", "bold magenta"), (f"  plan-to-pr {command}", "cyan"))
 
     phase(1, f'plan "{REQUEST}"')
-    plan_actions.plan(session, REQUEST, None, None)
+    planning_actions.plan(session, REQUEST, None, None)
     phase(2, "approve --yes")
     with session.opened() as opened:
         approval.review(opened)
         approval.decide(opened, "approved")
     out.say("The demo approves its own plan. In your repository, nothing runs until you do.")
     phase(3, "ticket")
-    plan_actions.ticket(session)
+    executing_actions.ticket(session)
     phase(4, "execute")
-    plan_actions.execute(session)
+    executing_actions.execute(session)
     # The scratch folder can then be deleted without leaving anything in the cache.
     upkeep.clean(session.project, everything=True)
     _invite_a_look(session)

@@ -1,49 +1,67 @@
-"""Text on its way to a terminal: never markup, escape codes or secrets."""
+"""Text on its way to a terminal or a pipe: never markup, escape codes or secrets."""
 
-import re
-from collections.abc import Iterator
-
-from rich.cells import cell_len
-from rich.console import Console
-from rich.text import Text
+import io
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, TextIO
 
 from plan_to_pr.core.secrets import redact_credentials
 from plan_to_pr.core.text import printable
 
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# Text, or text and its style.
 Part = str | tuple[str, str]
-WIDEST = 100
-
-# A word, which may hold a `command`, a [state], or a count such as "2 of 3 tasks".
-_UNBROKEN = re.compile(r"(?:\d{1,9} (?:of \d{1,9} )?)?(?:`[^`]{1,400}`|\[[a-z ]{1,20}\]|\S)+")
 
 
-def new_console(stderr: bool) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
-def styled(*parts: Part) -> Text:
-    """Each part is text, or text and its style."""
+def harmless(*parts: Part) -> list[tuple[str, str]]:
     pairs = (part if isinstance(part, tuple) else (part, "") for part in parts)
-    return Text.assemble(*((printable(redact_credentials(text)), style) for text, style in pairs))
+    return [(printable(redact_credentials(text)), style) for text, style in pairs]
 
 
-def write(console: Console, text: Text, indent: int = 0, hang: int | None = 0) -> None:
-    """Wrapped only at a terminal. `hang` indents the later lines; None leaves lines as they are."""
-    for line in text.split("\n", allow_blank=True):
-        breaks = []
-        if console.is_terminal and hang is not None:
-            breaks = list(_breaks(line.plain, min(console.width, WIDEST) - indent, hang))
-        for number, piece in enumerate(line.divide(breaks)):
-            shifted = Text(" " * (indent + ((hang or 0) if number else 0))) + piece
-            shifted.rstrip()
-            console.print(shifted)
+class Screen:
+    """One of our two streams. rich is slow to import, so a pipe does without it."""
 
+    def __init__(self, stream: TextIO | None) -> None:
+        # Python gives None for a stream that was closed when it started.
+        self._stream = stream or io.StringIO()
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
 
-def _breaks(line: str, width: int, hang: int) -> Iterator[int]:
-    """Never inside a path or a `command`, so that each can be copied whole."""
-    start, room = 0, width
-    for word in _UNBROKEN.finditer(line):
-        # The first `hang` columns are a label, which keeps its first word.
-        if word.start() > max(start, hang) and cell_len(line[start : word.end()]) > room:
-            start, room = word.start(), width - hang
-            yield start
+    @cached_property
+    def console(self) -> "Console | None":
+        """None where text is plain."""
+        if not (self._stream.isatty() or {"FORCE_COLOR", "TTY_COMPATIBLE"} & set(os.environ)):
+            return None
+        from rich.console import Console
+
+        console = Console(
+            file=self._stream, markup=False, emoji=False, highlight=False, soft_wrap=True
+        )
+        return console if console.is_terminal else None
+
+    def write(self, *parts: Part, indent: int = 0, hang: int | None = 0) -> None:
+        """Wrapped only at a terminal. `hang` indents the later lines; None turns wrapping off."""
+        if self.console:
+            from plan_to_pr.cli.wrapping import write_wrapped
+
+            write_wrapped(self.console, harmless(*parts), indent, hang)
+        else:
+            lines = "".join(text for text, _ in harmless(*parts)).split("\n")
+            self.write_plain("".join(f"{' ' * indent}{line}".rstrip() + "\n" for line in lines))
+
+    def prompt(self, question: str) -> None:
+        if self.console:
+            self.console.print(question, style="bold", end=" ")
+        else:
+            self.write_plain(f"{question} ")
+
+    def write_plain(self, text: str) -> None:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except BrokenPipeError:
+            # As under `| head`. The work goes on, and keeps its own exit code.
+            with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+                os.dup2(nowhere.fileno(), self._stream.fileno())
