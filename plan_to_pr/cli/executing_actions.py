@@ -6,6 +6,7 @@ from plan_to_pr.cli import views
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.errors import NotApproved, PlanRejected, PlanToPrError, UsageError
 from plan_to_pr.pipeline import executing, ticketing
+from plan_to_pr.pipeline.dry_run import planned_steps
 from plan_to_pr.pipeline.open_plan import open_plan
 
 
@@ -26,7 +27,7 @@ def execute(
     options = executing.ExecuteOptions(tickets or (), jobs, hint, accept)
     with open_plan(session.project, session.folder, leased=not dry_run) as opened:
         if dry_run:
-            _list_steps(session, executing.dry_run(opened, options))
+            _list_steps(session, planned_steps(opened, options))
             return
         try:
             executing.execute(opened, options)

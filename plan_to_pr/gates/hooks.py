@@ -1,6 +1,5 @@
 """Run the repository's commit hooks, found through the user's checkout, as a gate."""
 
-import os
 from pathlib import Path
 
 from plan_to_pr.core.text import decode_saved, shorten
@@ -9,7 +8,6 @@ from plan_to_pr.gates.change import Intent
 from plan_to_pr.gates.checked import Checked
 from plan_to_pr.gates.keeper import Gatekeeper
 from plan_to_pr.gates.suite import Suite
-from plan_to_pr.workspace.repository import Repository
 from plan_to_pr.workspace.shell import Outcome, Shell
 
 _RUN_HOOK = '"$0" "$@"'
@@ -19,14 +17,8 @@ _LONGEST_INTENT = 20_000
 _OTHER_SUBJECT = 'Set commit_subject to a form that it takes, such as "feat: {title}".'
 
 
-def commit_hooks(repo: Repository) -> list[Path]:
-    folder = repo.hooks_folder()
-    names = ("pre-commit", "prepare-commit-msg", "commit-msg")
-    return [folder / name for name in names if os.access(folder / name, os.X_OK)]
-
-
 def run_hooks(root: Suite, keeper: Gatekeeper, checked: Checked, intent: Intent) -> None:
-    for hook in commit_hooks(root.shell.worktree.repo):
+    for hook in root.shell.worktree.repo.commit_hooks():
         if keeper.posture("hooks") == "off":
             checked.take([keeper.rule("hooks", [])])
             return

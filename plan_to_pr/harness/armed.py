@@ -66,7 +66,7 @@ def find_armed(site: Site) -> Armed:
     if (site.root / _PRE_COMMIT).is_file():
         _read_pre_commit(site.root, armed)
     if site.repo:
-        _read_git_hooks(site, site.repo.hooks_folder(), armed)
+        _read_git_hooks(site, site.repo.hooks_folder, armed)
     return armed
 
 

@@ -1,31 +1,20 @@
-"""Phase 2: the gate. Nothing is ticketed or executed without a valid approval."""
+"""Phase 2: show a person what they decide on, and record the decision."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from plan_to_pr.core.errors import NotApproved, PlanRejected, UsageError
+from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.files import write_atomically
 from plan_to_pr.core.records import Approval, Plan
-from plan_to_pr.gates.builtin.plan_first import approval_state
 from plan_to_pr.pipeline.check_facts import describe_checks
-from plan_to_pr.pipeline.destination import resolve_destination
 from plan_to_pr.pipeline.mending import mend
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.plan_changes import changes_between
 from plan_to_pr.pipeline.plan_check import as_list, plan_problems, plan_warnings
-from plan_to_pr.pipeline.project import Project
-from plan_to_pr.state.folder import APPROVAL, PLAN, PlanFolder
+from plan_to_pr.pipeline.standing import Standing, as_configured, standing_of
+from plan_to_pr.state.folder import APPROVAL, PLAN
 from plan_to_pr.workspace.detect import Commands, resolve_commands
-
-ApprovalState = Literal["missing", "damaged", "stale", "rejected", "approved"]
-
-
-@dataclass(frozen=True)
-class Standing:
-    state: ApprovalState
-    approval: Approval | None = None
-    damage: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,49 +28,12 @@ class Review:
     warnings: list[str]
 
 
-def standing_of(project: Project, folder: PlanFolder, plan: Plan) -> Standing:
-    try:
-        approval = folder.load(APPROVAL)
-    except UsageError as error:
-        return Standing("damaged", damage=error.message)
-    if approval is None:
-        return Standing(approval_state(plan.id, "", None))
-    sha256 = _as_configured(project, plan).sha256()
-    return Standing(approval_state(plan.id, sha256, approval.model_dump()), approval)
-
-
-def require_approval(project: Project, folder: PlanFolder, plan: Plan) -> None:
-    """Reads the files afresh, so that a withdrawal or an edit stops a run in progress."""
-    standing = standing_of(project, folder, plan)
-    approve = f"Read it with `plan-to-pr show --plan {plan.id}`, then run "
-    approve += f"`plan-to-pr approve --plan {plan.id}`."
-    if standing.state == "rejected" and standing.approval:
-        raise PlanRejected(
-            f"Plan {plan.id} was rejected by {standing.approval.by}: {standing.approval.reason}",
-            f'Run `plan-to-pr revise "FEEDBACK" --plan {plan.id}`, or make a new plan.',
-        )
-    if standing.state == "missing":
-        raise NotApproved(f"Plan {plan.id} is not approved.", approve)
-    if standing.state == "damaged":
-        raise NotApproved(
-            standing.damage,
-            f"Run `plan-to-pr approve --plan {plan.id}`, or take it from the plan branch with "
-            f"`plan-to-pr restore {APPROVAL.name} --plan {plan.id}`.",
-        )
-    if standing.state == "stale" or folder.plan().sha256() != plan.sha256():
-        raise NotApproved(
-            f"The approval of {plan.id} is stale: the plan, its base or its destination has "
-            "changed since the decision.",
-            f"Run `plan-to-pr approve --plan {plan.id}`, which shows what changed.",
-        )
-
-
 def review(opened: OpenPlan) -> Review:
     """Mends a hand edit, or refuses it if that fails. Takes on the configured destination."""
     project = opened.project
     project.repo.identity()
     standing = standing_of(project, opened.folder, opened.plan)
-    opened.plan = plan = _as_configured(project, opened.plan)
+    opened.plan = plan = as_configured(project, opened.plan)
     base = opened.meet_base()
     plan, mends = mend(plan, project.repo.tree(base), opened.execution)
     if problems := plan_problems(plan, project.repo, base, opened.execution, plan.retired_ids):
@@ -119,7 +71,7 @@ def _save_mended(opened: OpenPlan, plan: Plan) -> None:
 
 
 def decide(opened: OpenPlan, decision: Literal["approved", "rejected"], reason: str = "") -> None:
-    plan = _as_configured(opened.project, opened.plan)
+    plan = as_configured(opened.project, opened.plan)
     approval = Approval(
         plan=plan.id,
         decision=decision,
@@ -136,7 +88,3 @@ def decide(opened: OpenPlan, decision: Literal["approved", "rejected"], reason: 
     opened.plan = plan
     opened.folder.save(APPROVAL, approval)
     opened.share("Approve the plan" if decision == "approved" else "Reject the plan")
-
-
-def _as_configured(project: Project, plan: Plan) -> Plan:
-    return plan.model_copy(update={"destination": resolve_destination(project, plan.destination)})

@@ -4,7 +4,6 @@ from plan_to_pr.core.inert import inert_markdown
 from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.records import Link
 from plan_to_pr.core.services import PullContent, Reviews
-from plan_to_pr.pipeline.approval import require_approval
 from plan_to_pr.pipeline.destination import open_forge
 from plan_to_pr.pipeline.exactly_once import marker_for
 from plan_to_pr.pipeline.open_plan import OpenPlan
@@ -12,6 +11,7 @@ from plan_to_pr.pipeline.pages.parts import link, page
 from plan_to_pr.pipeline.pages.pull import pull_body
 from plan_to_pr.pipeline.publishing import open_publisher, search_start
 from plan_to_pr.pipeline.pull_template import pull_template
+from plan_to_pr.pipeline.standing import require_approval
 from plan_to_pr.pipeline.ticket_branch import follows_template
 from plan_to_pr.state.folder import PLAN_PAGE
 from plan_to_pr.workspace import origin

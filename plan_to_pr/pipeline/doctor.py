@@ -12,8 +12,8 @@ from plan_to_pr.core.records import Place
 from plan_to_pr.core.services import Surveys
 from plan_to_pr.core.text import count, one_line
 from plan_to_pr.llm.prompts import Prompts
-from plan_to_pr.pipeline.check_facts import examine_checks
 from plan_to_pr.pipeline.destination import configured_destination, open_board, open_forge
+from plan_to_pr.pipeline.doctor_checks import examine_checks
 from plan_to_pr.pipeline.governed import check_control_plane
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.report import DamagedPlan, report_all

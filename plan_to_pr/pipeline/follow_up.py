@@ -10,13 +10,13 @@ from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.records import Execution, Plan
 from plan_to_pr.core.services import Missing, PullStatus
 from plan_to_pr.pipeline.answering import Answering
-from plan_to_pr.pipeline.approval import require_approval
 from plan_to_pr.pipeline.checking import Checking
 from plan_to_pr.pipeline.delivery import Delivery
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.prompter import Prompter
 from plan_to_pr.pipeline.pull_desk import PullDesk
 from plan_to_pr.pipeline.restacking import Restacking
+from plan_to_pr.pipeline.standing import require_approval
 from plan_to_pr.pipeline.ticket_branch import open_branch
 from plan_to_pr.pipeline.ticket_run import TicketRunner
 from plan_to_pr.pipeline.ticketing import TicketDesk

@@ -19,9 +19,9 @@ from plan_to_pr.core.records import (
     Verdict,
 )
 from plan_to_pr.core.spend import Spend
-from plan_to_pr.pipeline.approval import ApprovalState, standing_of
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.reconcile import reconcile
+from plan_to_pr.pipeline.standing import ApprovalState, standing_of
 from plan_to_pr.state.folder import EXECUTION, TICKETS, PlanFolder
 
 PlanState = Literal[

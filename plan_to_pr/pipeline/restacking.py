@@ -10,7 +10,6 @@ from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.records import TicketRecord
 from plan_to_pr.core.services import PullStatus
 from plan_to_pr.core.text import one_line, shorten
-from plan_to_pr.pipeline.approval import require_approval
 from plan_to_pr.pipeline.checking import Checking
 from plan_to_pr.pipeline.commit_message import subject_for
 from plan_to_pr.pipeline.delivery import push_branch
@@ -18,6 +17,7 @@ from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.pages.replies import stuck_note
 from plan_to_pr.pipeline.pull_desk import PullDesk
 from plan_to_pr.pipeline.reconcile import PLAN_TRAILER, read_branch
+from plan_to_pr.pipeline.standing import require_approval
 from plan_to_pr.pipeline.ticket_gates import TicketGates
 from plan_to_pr.workspace import origin
 from plan_to_pr.workspace.branches import move_branch, require_not_checked_out

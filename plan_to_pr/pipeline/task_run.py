@@ -13,13 +13,13 @@ from plan_to_pr.core.text import count, one_line, shorten
 from plan_to_pr.gates.change import Change, Intent
 from plan_to_pr.gates.checked import Blocker, Checked
 from plan_to_pr.gates.runner import GateRunner
-from plan_to_pr.pipeline.approval import require_approval
 from plan_to_pr.pipeline.coding import Coder
 from plan_to_pr.pipeline.commit_message import commit_message, with_trailers
 from plan_to_pr.pipeline.draft import Draft
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.prompter import Prompter
 from plan_to_pr.pipeline.reconcile import TASK_TRAILER
+from plan_to_pr.pipeline.standing import require_approval
 from plan_to_pr.pipeline.workbench import CheckFailed
 from plan_to_pr.workspace.branches import move_branch
 from plan_to_pr.workspace.detect import Commands

@@ -9,7 +9,6 @@ from plan_to_pr.core.records import Evidence, TicketRecord
 from plan_to_pr.core.review import Answer
 from plan_to_pr.gates.change import Change, Intent
 from plan_to_pr.gates.checked import Blocker, Checked
-from plan_to_pr.gates.hooks import commit_hooks
 from plan_to_pr.gates.runner import GateRunner
 from plan_to_pr.gates.size import size_of
 from plan_to_pr.pipeline.open_plan import OpenPlan
@@ -119,7 +118,7 @@ class TicketGates:
         """Empty when no command ran."""
         shell = self.gates.suites[0].shell
         ran = any(suite.commands.listed() for suite in self.gates.suites)
-        ran = ran or bool(commit_hooks(self.opened.project.repo))
+        ran = ran or bool(self.opened.project.repo.commit_hooks())
         return shell.isolation.describe(shell.config.network) if ran else ""
 
     def _change(self, tree: str) -> Change:

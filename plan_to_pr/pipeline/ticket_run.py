@@ -11,12 +11,12 @@ from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.text import count, shorten
 from plan_to_pr.gates.checked import Blocker
 from plan_to_pr.gates.runner import GateRunner
-from plan_to_pr.pipeline.approval import require_approval
 from plan_to_pr.pipeline.checking import Checking
 from plan_to_pr.pipeline.delivery import Delivery
 from plan_to_pr.pipeline.discovery import discover, sibling_files
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.prompter import Prompter
+from plan_to_pr.pipeline.standing import require_approval
 from plan_to_pr.pipeline.task_run import TaskRun, failure_of
 from plan_to_pr.pipeline.ticket_branch import open_branch
 from plan_to_pr.pipeline.ticket_gates import TicketGates, needs_gates

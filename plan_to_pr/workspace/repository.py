@@ -14,6 +14,7 @@ from plan_to_pr.workspace.objects import Commit as Commit
 from plan_to_pr.workspace.objects import Entry as Entry
 from plan_to_pr.workspace.objects import Objects
 
+_COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 _HALF_DONE = {
     "MERGE_HEAD": "a merge in progress",
     "rebase-merge": "a rebase in progress",
@@ -81,11 +82,12 @@ class Repository(Objects):
             found.append("a detached HEAD")
         return found
 
-    def hooks_folder(self) -> Path:
-        return self._hooks_folder
+    def commit_hooks(self) -> list[Path]:
+        hooks = (self.hooks_folder / name for name in _COMMIT_HOOKS)
+        return [hook for hook in hooks if os.access(hook, os.X_OK)]
 
     @cached_property
-    def _hooks_folder(self) -> Path:
+    def hooks_folder(self) -> Path:
         return self.root / Git(self.root, hooks_off=False).run("rev-parse", "--git-path", "hooks")
 
     def identity(self) -> str:

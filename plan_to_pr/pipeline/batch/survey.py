@@ -8,9 +8,9 @@ from filelock import FileLock
 
 from plan_to_pr.core.errors import DamagedState, PlanToPrError
 from plan_to_pr.core.records import Execution, Plan
-from plan_to_pr.pipeline.approval import ApprovalState, standing_of
 from plan_to_pr.pipeline.batch.requests import Request, names_of
 from plan_to_pr.pipeline.project import Project
+from plan_to_pr.pipeline.standing import ApprovalState, standing_of
 from plan_to_pr.state.folder import APPROVAL, EXECUTION, PLAN, PlanFolder, Record, StateFile
 from plan_to_pr.state.plan_branch import BRANCH_ROOT
 from plan_to_pr.state.plans import PLAN_BRANCH
