@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable
 
-.PHONY: demo test pytest lint format
+.PHONY: demo test pytest lint format bench
 
 demo: .venv/.product
 	@$(BIN)/plan-to-pr demo
@@ -21,6 +21,9 @@ lint: .venv/.tools
 format: .venv/.tools
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+bench: .venv/.product
+	@$(BIN)/python -m benchmarks.overhead $(ARGS)
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: run make PYTHON=python3.11")'
