@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from plan_to_pr.cli import harness_commands
+from plan_to_pr.cli import harness_commands, offers
 from plan_to_pr.cli.flags import Json, Repo, run
 
 
@@ -29,11 +29,21 @@ def list_gates(context: typer.Context, repo: Repo = None, as_json: Json = False)
 def run_gates(
     context: typer.Context,
     names: Annotated[
-        list[str] | None, Argument(metavar="[GATE]...", help="Default: all but lint and test.")
+        list[str] | None,
+        Argument(
+            metavar="[GATE]...",
+            help="Default: all but lint and test.",
+            autocompletion=offers.all_gates,
+        ),
     ] = None,
     staged: Annotated[bool, Option("--staged", help="Only what is staged.")] = False,
     base: Annotated[
-        str | None, Option(metavar="REF", help="Also your commits since you left REF.")
+        str | None,
+        Option(
+            metavar="REF",
+            help="Also your commits since you left REF.",
+            autocompletion=offers.branches,
+        ),
     ] = None,
     intent: Annotated[
         str, Option(metavar="TEXT", envvar="PLAN_TO_PR_INTENT", help="What the change is for.")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from plan_to_pr.cli import offers
 from plan_to_pr.cli.flags import Json, Repo, run
 
 Builtin = Annotated[bool, Option("--builtin", help="The built-in gates, not the repository's.")]
@@ -33,7 +34,8 @@ def check(
 def test(
     context: typer.Context,
     names: Annotated[
-        list[str] | None, Argument(metavar="[GATE[/CASE]]...", help="Default: all.")
+        list[str] | None,
+        Argument(metavar="[GATE[/CASE]]...", help="Default: all.", autocompletion=offers.cases),
     ] = None,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     jobs: Jobs = None,
@@ -47,10 +49,18 @@ def test(
 
 def mutate(
     context: typer.Context,
-    names: Annotated[list[str] | None, Argument(metavar="[GATE]...", help="Default: all.")] = None,
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[GATE]...", help="Default: all.", autocompletion=offers.tested_gates),
+    ] = None,
     changed: Annotated[bool, Option("--changed", help="Only what a diff touches.")] = False,
     base: Annotated[
-        str | None, Option(metavar="REF", help="What --changed compares with. Default: HEAD.")
+        str | None,
+        Option(
+            metavar="REF",
+            help="What --changed compares with. Default: HEAD.",
+            autocompletion=offers.branches,
+        ),
     ] = None,
     timeout: Annotated[
         float | None, Option(min=0.01, metavar="SECONDS", help="When a mutant counts as hung.")
@@ -66,11 +76,16 @@ def mutate(
 
 def probe(
     context: typer.Context,
-    gate: Annotated[str, Argument(help="The gate's name.")],
+    gate: Annotated[
+        str, Argument(metavar="GATE", help="The gate's name.", autocompletion=offers.all_gates)
+    ],
     threshold: Annotated[
         float | None, Option(metavar="PERCENT", help="The precision needed to block. Default: 90.")
     ] = None,
-    rev: Annotated[str | None, Option(metavar="REF", help="Whose history. Default: HEAD.")] = None,
+    rev: Annotated[
+        str | None,
+        Option(metavar="REF", help="Whose history. Default: HEAD.", autocompletion=offers.branches),
+    ] = None,
     limit: Annotated[
         int | None, Option(min=1, max=10**6, metavar="N", help="Newest changes. Default: 100.")
     ] = None,

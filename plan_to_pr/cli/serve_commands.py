@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from plan_to_pr.cli.flags import Json
+
 _EXTRA = ("fastapi", "uvicorn", "sqlalchemy", "alembic", "psycopg", "python_multipart")
 
 serve_app = typer.Typer(rich_markup_mode=None)
@@ -22,7 +24,6 @@ Place = Annotated[
         help="A SQLite file or a postgresql:// URL. Default: a file in your data folder.",
     ),
 ]
-Json = Annotated[bool, Option("--json", help="Print one JSON document on stdout.")]
 
 
 @contextmanager
@@ -33,7 +34,8 @@ def _with_server_extra(as_json: bool) -> Iterator[None]:
         if missing := [name for name in _EXTRA if find_spec(name) is None]:
             raise UsageError(
                 f"The control plane needs the `server` extra; {missing[0]} is not installed.",
-                "Run `pip install 'plan-to-pr[server]'`, or `pip install '.[server]'` in a clone.",
+                "Install plan-to-pr[server]: in your clone of plan-to-pr, run "
+                "`pipx install --force '.[server]'`, or `pip install '.[server]'`.",
             )
         yield
     except (Exception, KeyboardInterrupt) as error:
@@ -72,7 +74,9 @@ def serve(
 @serve_app.command()
 def token(
     context: typer.Context,
-    name: Annotated[str, Argument(help="Whose it is, as the audit log will show.")] = "admin",
+    name: Annotated[
+        str, Argument(metavar="NAME", help="Whose it is, as the audit log will show.")
+    ] = "admin",
     agent: Annotated[bool, Option("--agent", help="For an agent, not an operator.")] = False,
     database: Place = None,
     as_json: Json = False,

@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import select
+import subprocess
 from contextlib import suppress
 
 PATIENCE_SECONDS = 120
@@ -11,10 +12,20 @@ PATIENCE_SECONDS = 120
 
 def at_a_terminal(world, *args, answers=(), columns=80):
     """Gives the exit code and the text. An answer is (prompt, text or a function that gives it)."""
+    return converse(world, ["plan-to-pr", *args], answers, columns)
+
+
+def converse(world, command, answers, columns=200, first=""):
+    """Any program, with `first` typed at once."""
     ours, theirs = pty.openpty()
-    env = {"TERM": "xterm", "COLUMNS": columns}
-    process = world.start(*args, env=env, stdin=theirs, stdout=theirs, stderr=theirs)
+    process = subprocess.Popen(
+        ["setsid", "--ctty", *command],
+        cwd=world.repo,
+        env=world.environment({"TERM": "xterm", "COLUMNS": columns}),
+        **dict.fromkeys(("stdin", "stdout", "stderr"), theirs),
+    )
     os.close(theirs)
+    os.write(ours, first.encode())
     answers, seen, answered = list(answers), b"", 0
     try:
         # Linux reports the other end's closing as an error.
