@@ -18,6 +18,7 @@ from plan_to_pr.llm.code_reply import parse_code_reply
 from plan_to_pr.llm.conversation import Conversation
 from plan_to_pr.llm.prompts import Refusal
 from plan_to_pr.pipeline.draft import Draft
+from plan_to_pr.pipeline.lint_settings import lint_settings
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.prompter import Prompter
 from plan_to_pr.workspace.detect import Commands
@@ -25,6 +26,7 @@ from plan_to_pr.workspace.detect import Commands
 _MOST_REQUESTS = 2
 _MOST_FILES_A_REQUEST = 10
 _MOST_ALIKE = 2
+_MOST_LINT_BYTES = 2400
 
 
 class Coder:
@@ -57,6 +59,8 @@ class Coder:
             for done in owner.tasks
             if done not in opened.execution.unfinished(owner)
         ]
+        before = Snapshot(self._repo, draft.parent)
+        lint_room = min(_MOST_LINT_BYTES, prompter.caller.prompt_bytes // 20)
         self._values: dict[str, Any] = {
             "plan": opened.plan,
             "request": opened.plan.request,
@@ -65,6 +69,7 @@ class Coder:
             "earlier": earlier,
             "later": [other for other in left if other is not task],
             "commands": [command for command in (commands.lint, commands.test) if command],
+            "lint_settings": lint_settings(before, lint_room) if commands.lint else {},
             "hint": state.hint,
         }
         found = record.discovery
@@ -74,7 +79,7 @@ class Coder:
         self._suggested = [*found.modify, *found.create, *found.read, *made, *alike[:_MOST_ALIKE]]
         self._asked: list[str] = []
         self._focus = f"{task.title}\n{task.description}\n{ticket.title}"
-        self._index = Snapshot(self._repo, draft.parent).index
+        self._index = before.index
         self._ranked = rank(self._index, self._focus)
         self._requests_left = _MOST_REQUESTS
         self._shown: dict[str, Shown] = {}
