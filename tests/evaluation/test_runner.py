@@ -96,9 +96,11 @@ def test_each_verdict_is_reported_with_what_it_took(world, evaluate):
 
 
 @thorough
-def test_an_outage_is_not_run_and_resumes(world, evaluate):
-    plan = replies.plan(replies.ticket("T1", replies.task("T1.1", modify=["calc.py"])))
-    world.model.will_say("plan", plan)
+def test_an_outage_resumes_and_two_tickets_are_judged_together(world, evaluate):
+    first = replies.ticket("T1", replies.task("T1.1", modify=["calc.py"]))
+    second = replies.ticket("T2", replies.task("T2.1", create=["NOTES.md"]))
+    world.model.will_say("plan", replies.plan(first, second))
+    world.model.will_say("code T2.1", replies.file("NOTES.md", "# Notes\n"))
     world.model.before_answering("code T1.1", "exit 75")
     stopped = evaluate("--only", "right")
     assert (stopped.returncode, "| right | not run |" in stopped.stdout) == (1, True)
@@ -106,7 +108,7 @@ def test_an_outage_is_not_run_and_resumes(world, evaluate):
     world.model.before_answering("code T1.1", "")
     world.model.will_say("code T1.1", replies.file("calc.py", f"{ADD}\n\n{DOUBLE}"))
     resumed = evaluate("--only", "right")
-    assert (resumed.returncode, "| right | delivered |" in resumed.stdout) == (0, True)
+    assert (resumed.returncode, "| right | delivered | 2 |" in resumed.stdout) == (0, True)
     assert world.model.calls.count("plan") == 1
 
 
