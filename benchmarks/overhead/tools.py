@@ -17,6 +17,10 @@ from benchmarks.overhead.server import Json, Script, prompt_of
 
 # A name that all three know, so that each looks up its price as it would in real use.
 MODEL, WINDOW = "gpt-4o", 128_000
+_LITELLM_OFFLINE = {
+    f"LITELLM_LOCAL_{table}": "True"
+    for table in ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "BLOG_POSTS")
+}
 Tickets = Sequence[Sequence[Edit]]
 
 
@@ -105,7 +109,7 @@ class Aider(Peer):
         table.parent.mkdir(parents=True, exist_ok=True)
         bundled = self.venv.glob(f"lib/*/site-packages/litellm/{table.stem}_backup.json")
         shutil.copyfile(next(bundled), table)
-        return {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+        return _LITELLM_OFFLINE
 
     def arguments(self, edit: Edit) -> list[str]:
         off = ("analytics", "check-update", "show-release-notes", "detect-urls", "gitignore")
@@ -125,7 +129,7 @@ class MiniSweAgent(Peer):
 
     def prepare(self) -> dict[str, str]:
         return {
-            "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+            **_LITELLM_OFFLINE,
             "MSWEA_CONFIGURED": "true",
             "MSWEA_COST_TRACKING": "ignore_errors",
         }
