@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from plan_to_pr.context.kinds import kind_of
-from plan_to_pr.context.syntax import language_of
+from plan_to_pr.context.syntax import grammar_of
+from plan_to_pr.core.file_kinds import kind_of
 from plan_to_pr.workspace.bulk import Change, recent_changes
 from plan_to_pr.workspace.git import Git
 from plan_to_pr.workspace.repository import Repository
@@ -104,6 +104,6 @@ def from_history(name: str, source: Path, work: Path, most: int) -> Iterator[Bat
 
 def _as_case(change: Change) -> Case | None:
     request = re.sub(r"\s*\(#\d+\)", "", change.subject)
-    gold = [path for path in change.paths if kind_of(path) == "source" and language_of(path)]
+    gold = [path for path in change.paths if kind_of(path) == "source" and grammar_of(path)]
     usable = 1 <= len(gold) <= 4 and len(request.split()) >= 4 and not _CHORE.search(request)
     return Case(request, gold) if usable else None

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,7 +20,8 @@ def install_pinned(venv: Path, *requirements: str) -> None:
 
 def install_checkout(venv: Path) -> None:
     """From a wheel of the files as they are now. Dependencies are kept until they change."""
-    marker, wanted = venv / "installed", (ROOT / "pyproject.toml").read_text()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    marker, wanted = venv / "installed", " ".join(project["dependencies"])
     with tempfile.TemporaryDirectory() as scratch:
         # A copy, since setuptools would leave a build folder, and take stale files from it.
         source = Path(scratch, "source")

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from plan_to_pr.context.kinds import kind_of
 from plan_to_pr.context.passages import lines_with
 from plan_to_pr.context.syntax import Definition, parse
 from plan_to_pr.context.terms import identifiers, joined, keywords, parts
+from plan_to_pr.core.file_kinds import kind_of
 from plan_to_pr.workspace.textfile import split_lines
 
 GAP = "[…]\n"

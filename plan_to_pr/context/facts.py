@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from plan_to_pr.context import syntax
-from plan_to_pr.context.kinds import Kind, looks_generated
 from plan_to_pr.context.terms import count_terms, joined, parts, term_id
+from plan_to_pr.core.file_kinds import Kind, looks_generated
 from plan_to_pr.workspace.textfile import is_binary
 
 _HEADER = 4
@@ -50,7 +50,7 @@ class Facts:
 
 def facts_key(blob: str, path: str, kind: Kind) -> str:
     """Everything that `gather` depends on."""
-    return f"{blob} {syntax.language_of(path)} {kind}"
+    return f"{blob} {syntax.grammar_of(path)} {kind}"
 
 
 def gather(path: str, kind: Kind, raw: bytes) -> Facts:

@@ -4,9 +4,8 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 
-from plan_to_pr.context.syntax import language_of
-
-_SCRIPTS = ("javascript", "typescript", "tsx")
+from plan_to_pr.context.syntax import grammar_of
+from plan_to_pr.core.file_kinds import SCRIPT_LANGUAGES
 
 
 class Resolver:
@@ -49,7 +48,7 @@ class Resolver:
             start = posixpath.join(folder, *[".."] * (len(name) - len(rest) - 1))
             return self._longest(family, start, rest.split("."))
         target = posixpath.normpath(posixpath.join(folder, name))
-        module = _module(target, family) if language_of(target) else target.removesuffix("/index")
+        module = _module(target, family) if grammar_of(target) else target.removesuffix("/index")
         return self._exact.get((family, "." if module == "index" else module), [])
 
     def _absolute(self, family: str, name: str) -> list[str]:
@@ -84,8 +83,8 @@ class Resolver:
 
 
 def _family(path: str) -> str | None:
-    language = language_of(path)
-    return "script" if language in _SCRIPTS else language
+    language = grammar_of(path)
+    return "script" if language in SCRIPT_LANGUAGES else language
 
 
 def _module(path: str, family: str) -> str:

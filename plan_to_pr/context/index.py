@@ -10,7 +10,7 @@ from itertools import islice
 from plan_to_pr.context.cache import Cache
 from plan_to_pr.context.facts import Facts, facts_key, gather
 from plan_to_pr.context.imports import Resolver
-from plan_to_pr.context.kinds import Kind, extension, kind_of, subject_of
+from plan_to_pr.core.file_kinds import Kind, extension, kind_of, subject_of
 from plan_to_pr.core.limits import MAX_FILE_BYTES
 from plan_to_pr.workspace.bulk import Change, not_handwritten, read_blobs, recent_changes
 from plan_to_pr.workspace.repository import Repository

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plan_to_pr.context.excerpts import excerpt, outline
-from plan_to_pr.context.kinds import kind_of
 from plan_to_pr.context.selection import Pick
 from plan_to_pr.context.snapshot import Snapshot, Source
+from plan_to_pr.core.file_kinds import kind_of
 from plan_to_pr.core.secrets import redact
 
 # The heading and markers around each file.

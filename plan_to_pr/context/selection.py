@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from plan_to_pr.context.index import Index
-from plan_to_pr.context.kinds import extension, kind_of, subject_of
 from plan_to_pr.context.ranking import Ranked
+from plan_to_pr.core.file_kinds import extension, kind_of, subject_of
 from plan_to_pr.core.limits import MAX_FILE_BYTES
 from plan_to_pr.workspace.repository import Entry
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from plan_to_pr.context.index import Index
-from plan_to_pr.context.kinds import extension, subject_of
 from plan_to_pr.context.terms import identifiers, joined, keywords, parts, stem, term_id, word_pairs
+from plan_to_pr.core.file_kinds import extension, subject_of
 
 Scores = dict[str, float]
 

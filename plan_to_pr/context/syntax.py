@@ -5,17 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from plan_to_pr.context.kinds import extension
+from plan_to_pr.core.file_kinds import SCRIPT_LANGUAGES, extension, language_of
 
 if TYPE_CHECKING:
     from ast_grep_py import Relation, SgNode
 
-_LANGUAGES = {
-    **dict.fromkeys(("py", "pyi"), "python"),
-    **dict.fromkeys(("js", "jsx", "mjs", "cjs"), "javascript"),
-    **dict.fromkeys(("ts", "mts", "cts"), "typescript"),
-    **{"tsx": "tsx", "go": "go", "rs": "rust", "java": "java"},
-}
 # Node kinds of all the grammars; no kind means two things.
 _HAS_MEMBERS = frozenset(
     {
@@ -69,12 +63,14 @@ class Syntax:
     imports: list[str]
 
 
-def language_of(path: str) -> str | None:
-    return _LANGUAGES.get(extension(path))
+def grammar_of(path: str) -> str | None:
+    """None where definitions are guessed from the text."""
+    language = "python" if extension(path) == "pyi" else language_of(path)
+    return None if language in ("", "ruby") else language
 
 
 def parse(path: str, text: str) -> Syntax:
-    language = language_of(path)
+    language = grammar_of(path)
     if language is None:
         return Syntax(list(_guess_definitions(text)), [])
     # Loaded late: a warm index parses nothing.
@@ -83,7 +79,7 @@ def parse(path: str, text: str) -> Syntax:
     root = SgRoot(text, language).root()
     found = Syntax([], [])
     _walk(root, language, found, 0)
-    if language in ("javascript", "typescript", "tsx") and re.search(r"(require|import)\(", text):
+    if language in SCRIPT_LANGUAGES and re.search(r"(require|import)\(", text):
         callee: Relation = {"field": "function", "regex": "^(require|import)$"}
         for call in root.find_all(kind="call_expression", has=callee):
             found.imports.extend(_SCRIPT_IMPORT.findall(call.text()))
@@ -92,7 +88,7 @@ def parse(path: str, text: str) -> Syntax:
 
 def parse_imports(path: str, text: str) -> list[str]:
     """Quicker than `parse` for Python, where only the lines before the first definition count."""
-    if language_of(path) == "python" and (end := _PYTHON_HEAD_END.search(text)):
+    if grammar_of(path) == "python" and (end := _PYTHON_HEAD_END.search(text)):
         text = text[: end.start()]
     return parse(path, text).imports
 

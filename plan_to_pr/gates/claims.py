@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
+from plan_to_pr.core.file_kinds import is_test, language_of
 from plan_to_pr.core.paths import tidy_path
 from plan_to_pr.gates.builtin.proof import Trial
 from plan_to_pr.gates.change import Change
-from plan_to_pr.gates.kinds import is_test, language_of
 from plan_to_pr.gates.results import Results
 from plan_to_pr.gates.suite import Suite, SuiteRun
 

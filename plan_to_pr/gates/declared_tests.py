@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ast_grep_py import SgNode
 
-from plan_to_pr.gates.kinds import SCRIPT_LANGUAGES, is_sample, is_test, language_of
+from plan_to_pr.core.file_kinds import SCRIPT_LANGUAGES, is_sample, is_test, language_of
 from plan_to_pr.gates.trees import of_kinds, parse, text_at
 
 _COLLECTED_PYTHON = re.compile(r"(?:^|/)(?:test[^/]*|[^/]*_tests?)\.py$")

@@ -6,8 +6,8 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 
+from plan_to_pr.core.file_kinds import SCRIPT_LANGUAGES, language_of
 from plan_to_pr.core.limits import MAX_FILE_BYTES
-from plan_to_pr.gates.kinds import SCRIPT_LANGUAGES, language_of
 
 _KEYWORD_DEFINITION = re.compile(
     r"^[ \t]{0,40}+(?:(?:export|default|public|private|protected|internal|static|abstract|final"

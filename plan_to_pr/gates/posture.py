@@ -9,7 +9,7 @@ from pathlib import Path
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.gates_config import Exemption, GatesConfig, Posture, version_key
 from plan_to_pr.gates.findings import Finding
-from plan_to_pr.gates.kinds import matches
+from plan_to_pr.gates.patterns import matches
 from plan_to_pr.gates.registry import Gate, builtin_registry, read_registry
 
 

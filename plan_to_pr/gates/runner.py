@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from plan_to_pr.core.file_kinds import language_of
 from plan_to_pr.core.paths import LOCK_FILES, file_name
 from plan_to_pr.core.process import Finished
 from plan_to_pr.core.records import Proof, Verdict
@@ -17,7 +18,6 @@ from plan_to_pr.gates.coverage_report import changed_lines
 from plan_to_pr.gates.findings import Finding
 from plan_to_pr.gates.hooks import run_hooks
 from plan_to_pr.gates.keeper import Gatekeeper, Ruling
-from plan_to_pr.gates.kinds import language_of
 from plan_to_pr.gates.manifests import changes_dependencies
 from plan_to_pr.gates.results import complaints
 from plan_to_pr.gates.size import kind_of

@@ -2,31 +2,25 @@
 
 import re
 
-from plan_to_pr.core.paths import LOCK_FILES, file_name
+from plan_to_pr.core.file_kinds import is_doc, is_generated, is_test, looks_generated
 from plan_to_pr.core.records import Size
 from plan_to_pr.gates.change import Change
-from plan_to_pr.gates.kinds import is_test
 from plan_to_pr.workspace.repository import Repository
-
-_GENERATED_PATH = re.compile(
-    r"(?:^|/)(?:dist|vendor|generated|__generated__|__snapshots__)/"
-    r"|\.(?:snap|map|min\.js|min\.css|pb\.go|generated\.\w+)$|_pb2(?:_grpc)?\.pyi?$"
-)
-_GENERATED_HEADER = re.compile(r"@generated|(?i:generated\b.{0,80}do not edit)")
-_DOC = re.compile(
-    r"(?i)\.(?:md|mdx|markdown|rst|adoc)$|(?:^|/)docs?/|(?:^|/)(?:README|CHANGE)[A-Z]*(?:\.txt)?$"
-)
 
 
 def kind_of(change: Change, path: str) -> str:
     """A field of `Size`."""
-    if file_name(path) in LOCK_FILES or _GENERATED_PATH.search(path):
+    if is_generated(path):
         return "generated"
     if is_test(path):
         return "test"
-    if _DOC.search(path):
+    if is_doc(path):
         return "doc"
-    return "generated" if _GENERATED_HEADER.search(change.after.text(path)[:500]) else "source"
+    return (
+        "generated"
+        if looks_generated(change.after.text(path)[:1000].encode(errors="replace"))
+        else "source"
+    )
 
 
 def size_of(repo: Repository, change: Change, limit: int) -> Size:

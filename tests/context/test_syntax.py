@@ -1,8 +1,8 @@
 import pytest
 
 from plan_to_pr.context.imports import Resolver
-from plan_to_pr.context.kinds import kind_of
 from plan_to_pr.context.syntax import parse
+from plan_to_pr.core.file_kinds import kind_of
 
 PYTHON = '''"""
 def in_a_string(): ...

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
+from plan_to_pr.core.file_kinds import is_test
 from plan_to_pr.core.paths import is_document
 from plan_to_pr.core.text import one_line, shorten
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.findings import Finding
-from plan_to_pr.gates.kinds import is_test
 from plan_to_pr.gates.script import run_on_change
 from plan_to_pr.gates.trees import of_kinds, parse, text_at
 

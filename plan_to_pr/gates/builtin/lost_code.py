@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from plan_to_pr.core.file_kinds import is_test
 from plan_to_pr.core.text import shorten, words_in
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.definitions import Definitions, body_of, definitions_in, is_private
 from plan_to_pr.gates.findings import Finding
-from plan_to_pr.gates.kinds import is_test
 from plan_to_pr.gates.removals import Removals
 from plan_to_pr.gates.script import run_on_change
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from plan_to_pr.core.file_kinds import is_test
 from plan_to_pr.core.text import shorten, words_in
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.declared_tests import DeclaredTest, declared_in
 from plan_to_pr.gates.definitions import definitions_in
 from plan_to_pr.gates.findings import Finding
-from plan_to_pr.gates.kinds import is_test
 from plan_to_pr.gates.removals import Removals
 from plan_to_pr.gates.script import run_on_change
 

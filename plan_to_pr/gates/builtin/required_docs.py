@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.findings import Finding
-from plan_to_pr.gates.kinds import matches
+from plan_to_pr.gates.patterns import matches
 from plan_to_pr.gates.script import run_on_change
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from plan_to_pr.core.paths import LOCK_FILES, file_name
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.findings import Finding
-from plan_to_pr.gates.kinds import matches
+from plan_to_pr.gates.patterns import matches
 from plan_to_pr.gates.script import run_on_change
 
 _EXAMINERS = (

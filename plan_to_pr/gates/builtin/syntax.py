@@ -5,11 +5,11 @@ import re
 import tomllib
 from collections.abc import Iterator
 
+from plan_to_pr.core.file_kinds import is_sample, language_of
 from plan_to_pr.core.limits import MAX_FILE_BYTES
 from plan_to_pr.core.text import one_line
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.findings import Finding
-from plan_to_pr.gates.kinds import is_sample, language_of
 from plan_to_pr.gates.script import run_on_change
 from plan_to_pr.gates.trees import brackets_pair_up, first_error, line_of, parse, python_tree
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from plan_to_pr.core.file_kinds import SCRIPT_LANGUAGES, is_sample, is_test, language_of
 from plan_to_pr.core.paths import is_document
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.exports import exports_of, mentions
 from plan_to_pr.gates.files import Files
 from plan_to_pr.gates.findings import Finding
-from plan_to_pr.gates.kinds import SCRIPT_LANGUAGES, is_sample, is_test, language_of
 from plan_to_pr.gates.script import run_on_change
 
 _READ = ("python", *SCRIPT_LANGUAGES)
