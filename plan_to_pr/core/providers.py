@@ -7,7 +7,8 @@ Several threads may call one adapter at once. Boards and forges are in `core.ser
 import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib.metadata import EntryPoint, entry_points
+from functools import cache
+from importlib.metadata import EntryPoint, EntryPoints, distributions
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -94,7 +95,7 @@ def provider_factory(kind: Kind, name: str) -> Callable[..., Any]:
 
 
 def require_provider(kind: Kind, name: str) -> EntryPoint:
-    installed = entry_points(group=f"plan_to_pr.{kind}s")
+    installed = _installed().select(group=f"plan_to_pr.{kind}s")
     if name not in installed.names:
         names = sorted(installed.names)
         nearest = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(name, names, 1))
@@ -103,3 +104,10 @@ def require_provider(kind: Kind, name: str) -> EntryPoint:
             f"Set {kind}.provider to one of: {', '.join(names)}.",
         )
     return installed[name]
+
+
+@cache
+def _installed() -> EntryPoints:
+    """Read once, since it opens a file of every installed package."""
+    every = (point for package in distributions() for point in package.entry_points)
+    return EntryPoints(point for point in every if point.group.startswith("plan_to_pr."))

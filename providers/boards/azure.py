@@ -8,7 +8,7 @@ from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.records import Link, TicketState
 from plan_to_pr.core.services import BoardSetup, TicketContent
 
-from ..services.api import Json, Query, segment
+from ..services.api import Json, Page, Query, segment
 from ..services.azure import AzureApi
 from ..services.board import numbered_reference
 from ..services.column_board import ColumnBoard
@@ -35,8 +35,8 @@ class AzureBoard(ColumnBoard):
     layout = Layout(HtmlStyle(), 255, 100_000, "System.Title", "System.Description")
 
     def __init__(self, setup: BoardSetup) -> None:
-        super().__init__(setup)
         self._api = AzureApi(setup)
+        super().__init__(setup, self._api)
         self._path = f"{self._api.project}/_apis/wit"
         self.reference = "(?:AB)?" + numbered_reference(self._api.project[1:], "_workitems/edit")
 
@@ -53,6 +53,8 @@ class AzureBoard(ColumnBoard):
         )
 
     def check(self) -> str:
+        # A dry run, which shows a token that only reads and a type with other required fields.
+        self._create({"System.Title": "Check", "System.Description": "Check"}, validateOnly="true")
         return self.described(f"{self._type['name']} items of {self._api.name} on Azure DevOps")
 
     def all_columns(self) -> list[Column]:
@@ -60,8 +62,7 @@ class AzureBoard(ColumnBoard):
         return [Column(s["name"], s["name"], _MEANINGS.get(s["category"])) for s in states]
 
     def create_ticket(self, content: TicketContent) -> Link:
-        path = f"{self._path}/workitems/${segment(self._type['name'])}"
-        return self._item(self._api.call("POST", path, _patch(self.layout.created(content)))).link
+        return self._item(self._create(self.layout.created(content))).link
 
     def item(self, key: str) -> Item:
         return self._item(self._api.get(f"{self._path}/workitems/{key}"))
@@ -85,17 +86,17 @@ class AzureBoard(ColumnBoard):
             self.edit(item, {"System.State": column.id})
 
     def comments(self, key: str) -> Iterator[str]:
-        query: Query = _COMMENTS_VERSION
-        while True:
-            page = self._api.get(f"{self._path}/workItems/{key}/comments", query)
-            yield from (comment["text"] for comment in page["comments"])
-            if not page.get("continuationToken"):
-                return
-            query = {**query, "continuationToken": page["continuationToken"]}
+        path = f"{self._path}/workItems/{key}/comments"
+        said = self._api.pages(path, _COMMENTS_VERSION, "comments", _continued)
+        return (comment["text"] for comment in said)
 
     def comment(self, key: str, text: str) -> None:
         path = f"{self._path}/workItems/{key}/comments"
         self._api.call("POST", path, {"text": text}, _COMMENTS_VERSION)
+
+    def _create(self, fields: dict[str, str], **query: str) -> Json:
+        path = f"{self._path}/workitems/${segment(self._type['name'])}"
+        return self._api.call("POST", path, _patch(fields), query)
 
     def _where(self, condition: str) -> Iterator[Item]:
         query = f"{_SELECT} AND {condition}"
@@ -114,11 +115,18 @@ class AzureBoard(ColumnBoard):
             link=Link(key=str(number), url=url),
             order=number,
             title=fields["System.Title"],
-            body=fields.get("System.Description", ""),
+            body=fields.get("System.Description") or "",
             closed=fields["System.State"] in ended,
-            labels=tuple(filter(None, map(str.strip, fields.get("System.Tags", "").split(";")))),
+            labels=tuple(
+                filter(None, map(str.strip, (fields.get("System.Tags") or "").split(";")))
+            ),
             data=fields,
         )
+
+
+def _continued(page: Page) -> Query | None:
+    token = page.data.get("continuationToken")
+    return {"continuationToken": token} if token else None
 
 
 def _patch(fields: dict[str, str]) -> Json:

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
-from itertools import count
 
 from plan_to_pr.core.records import Link, TicketState
 from plan_to_pr.core.services import BoardSetup, TicketContent
 
-from ..services.api import Json, Query, segment
+from ..services.api import Json, Page, Query, segment
 from ..services.clickup import ClickUpApi
 from ..services.column_board import ColumnBoard
 from ..services.items import Item, Layout
@@ -26,8 +25,8 @@ class ClickUpBoard(ColumnBoard):
     reference = r"(?:#|CU-|https?://[^/\s]+/t/(?:\d+/)?)?([a-z\d]+)/?(?:[?#]\S*)?"
 
     def __init__(self, setup: BoardSetup) -> None:
-        super().__init__(setup)
         self._api = ClickUpApi(setup)
+        super().__init__(setup, self._api)
         hint = "the list's id; `plan-to-pr init --board URL` does that"
         self._path = "/list/" + self._api.repo(r"\d+", hint)
 
@@ -36,6 +35,8 @@ class ClickUpBoard(ColumnBoard):
         return self._api.get(self._path)
 
     def check(self) -> str:
+        if self._list.get("permission_level") in ("read", "comment"):
+            raise self._api.read_only(f"the list {self._list['name']}")
         return self.described(f"ClickUp list {self._list['name']}")
 
     def all_columns(self) -> list[Column]:
@@ -72,25 +73,25 @@ class ClickUpBoard(ColumnBoard):
             self.edit(item, {"status": column.id})
 
     def comments(self, key: str) -> Iterator[str]:
-        query: Query = {}
-        while True:
-            page = self._api.get(f"/task/{key}/comment", query)["comments"]
-            yield from (comment["comment_text"] for comment in page)
-            if len(page) < _COMMENTS_A_PAGE:
-                return
-            query = {"start": page[-1]["date"], "start_id": page[-1]["id"]}
+        said = self._api.pages(f"/task/{key}/comment", None, "comments", _older_comments)
+        return (comment["comment_text"] for comment in said)
 
     def comment(self, key: str, text: str) -> None:
         self._api.call("POST", f"/task/{key}/comment", {"comment_text": text, "notify_all": False})
 
     def _tasks(self, query: Query) -> Iterator[Item]:
-        for number in count():
-            page = self._api.get(
-                f"{self._path}/task", {**query, **_MARKDOWN, "subtasks": "true", "page": number}
-            )
-            yield from map(_item, page["tasks"])
-            if page.get("last_page") or not page["tasks"]:
-                return
+        query = {**query, **_MARKDOWN, "subtasks": "true", "page": 0}
+        return map(_item, self._api.pages(f"{self._path}/task", query, "tasks", _further_tasks))
+
+
+def _further_tasks(page: Page) -> Query | None:
+    """ClickUp counts pages from 0."""
+    return None if page.data.get("last_page") else {"page": page.number}
+
+
+def _older_comments(page: Page) -> Query | None:
+    last, is_full = page.items[-1], len(page.items) >= _COMMENTS_A_PAGE
+    return {"start": last["date"], "start_id": last["id"]} if is_full else None
 
 
 def _item(task: Json) -> Item:

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.records import TicketState
 from plan_to_pr.core.services import BoardSetup
 
@@ -18,6 +19,10 @@ class GiteaBoard(HubBoard):
 
     def __init__(self, setup: BoardSetup) -> None:
         super().__init__(setup, GiteaApi(setup))
+
+    def cannot_label(self, error: UsageError) -> None:
+        """Gitea tells of the code only, and a team may have more rights over issues."""
+        self.api.setup.warn(f"Unless a team allows it: {error.message}")
 
     def label_id(self, item: Item, name: str) -> str:
         return next(str(label["id"]) for label in item.data["labels"] if label["name"] == name)

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
 
+from trello import Board, Card
+
 from plan_to_pr.core.records import Link, TicketState
 from plan_to_pr.core.services import BoardSetup, Changed, Declined, TicketContent
 
-from ..services.api import Json, Query
+from ..services.api import Json, Page, Query
 from ..services.column_board import ColumnBoard
 from ..services.items import Item, Layout
 from ..services.sections import VisibleStyle
@@ -24,20 +26,23 @@ class TrelloBoard(ColumnBoard):
     reference = r"(?:https?://[^/\s]+/c/)?([a-z\d]{8,24})(?:[/?#]\S*)?"
 
     def __init__(self, setup: BoardSetup) -> None:
-        super().__init__(setup)
         self._api = TrelloApi(setup)
-
-    @property
-    def _path(self) -> str:
-        hint = "the id in the board's address; `plan-to-pr init --board URL` does that"
-        return "/boards/" + self._api.repo(r"[A-Za-z\d]+", hint)
+        super().__init__(setup, self._api)
 
     @cached_property
-    def _board(self) -> Json:
-        return self._api.get(self._path, {"fields": "name"})
+    def _board(self) -> Board:
+        hint = "the id in the board's address; `plan-to-pr init --board URL` does that"
+        path = "/boards/" + self._api.repo(r"[A-Za-z\d]+", hint)
+        found = self._api.get(path, {"fields": "name,memberships"})
+        roles = {m["idMember"]: m["memberType"] for m in found.get("memberships") or []}
+        if "observer" in roles.values():
+            account = self._api.get("/members/me", {"fields": "id"})["id"]
+            if roles.get(account) == "observer":
+                raise self._api.read_only(f"the board {found['name']}")
+        return Board(self._api.client, found["id"], name=found["name"])
 
     def check(self) -> str:
-        return self.described(f"Trello board {self._board['name']}")
+        return self.described(f"Trello board {self._board.name}")
 
     def survey(self) -> list[str]:
         query = {"filter": "open", "fields": "name,shortLink", "lists": "open"}
@@ -48,8 +53,7 @@ class TrelloBoard(ColumnBoard):
         ]
 
     def all_columns(self) -> list[Column]:
-        lists = self._api.get(f"{self._path}/lists", {"filter": "open"})
-        return [Column(column["id"], column["name"]) for column in lists]
+        return [Column(column.id, column.name) for column in self._board.open_lists()]
 
     def create_ticket(self, content: TicketContent) -> Link:
         card = {**self.layout.created(content), "idList": self.mapped["to do"].id, "pos": "bottom"}
@@ -60,9 +64,9 @@ class TrelloBoard(ColumnBoard):
         if content.checklist:
             self._tick(link.key, content.checklist)
         if content.pull_url and content.pull_url.startswith("http"):
-            path = f"/cards/{link.key}/attachments"
-            if all(attached["url"] != content.pull_url for attached in self._api.get(path)):
-                self._api.call("POST", path, {"url": content.pull_url, "name": "Pull request"})
+            attached = self._api.pages(f"/cards/{link.key}/attachments")
+            if all(each["url"] != content.pull_url for each in attached):
+                self._card(link.key).attach("Pull request", url=content.pull_url)
 
     def item(self, key: str) -> Item:
         return self._item(self._api.get(f"/cards/{key}", {"fields": _CARD_FIELDS}))
@@ -78,13 +82,11 @@ class TrelloBoard(ColumnBoard):
         self._api.call("PUT", f"/cards/{item.link.key}", fields)
 
     def label(self, item: Item, names: list[str]) -> None:
-        labels = self._api.get(f"{self._path}/labels", {"limit": _PAGE})
-        known = {label["name"].casefold(): label for label in labels}
+        known = {label.name.casefold(): label for label in self._board.get_labels(limit=_PAGE)}
         for name in names:
-            new = {"name": name, "color": "sky", "idBoard": self._board["id"]}
-            label = known.get(name.casefold()) or self._api.call("POST", "/labels", new)
+            label = known.get(name.casefold()) or self._board.add_label(name, "sky")
             try:
-                self._api.call("POST", f"/cards/{item.link.key}/idLabels", {"value": label["id"]})
+                self._card(item.link.key).add_label(label)
             except Declined as error:
                 if "already on the card" not in error.message:
                     raise
@@ -101,12 +103,12 @@ class TrelloBoard(ColumnBoard):
         return (action["data"]["text"] for action in actions)
 
     def comment(self, key: str, text: str) -> None:
-        self._api.call("POST", f"/cards/{key}/actions/comments", {"text": text})
+        self._card(key).comment(text)
 
     def _tick(self, key: str, tasks: tuple[tuple[str, bool], ...]) -> None:
         """By task id, so that half a list is completed and people's own items stay."""
         path = f"/cards/{key}/checklists"
-        ours = next((found for found in self._api.get(path) if found["name"] == _CHECKLIST), None)
+        ours = next((found for found in self._api.pages(path) if found["name"] == _CHECKLIST), None)
         ours = ours or self._api.call("POST", path, {"name": _CHECKLIST})
         entries = {entry["name"].partition(" ")[0]: entry for entry in ours["checkItems"]}
         for name, done in tasks:
@@ -119,17 +121,14 @@ class TrelloBoard(ColumnBoard):
                 self._api.call("PUT", f"/cards/{key}/checkItem/{entry['id']}", state)
 
     def _cards(self, query: Query) -> Iterable[Item]:
-        cards = self._older_and_older(f"{self._path}/cards", {**query, "fields": _CARD_FIELDS})
-        return map(self._item, cards)
+        path = f"/boards/{self._board.id}/cards"
+        return map(self._item, self._older_and_older(path, {**query, "fields": _CARD_FIELDS}))
 
     def _older_and_older(self, path: str, query: Query) -> Iterator[Json]:
-        query = {**query, "limit": _PAGE}
-        while True:
-            page = self._api.get(path, query)
-            yield from page
-            if len(page) < _PAGE:
-                return
-            query = {**query, "before": min(entry["id"] for entry in page)}
+        return self._api.pages(path, {**query, "limit": _PAGE}, following=_older)
+
+    def _card(self, key: str) -> Card:
+        return Card(self._board, key)
 
     def _item(self, card: Json) -> Item:
         done = self.mapped.get("done")
@@ -137,8 +136,13 @@ class TrelloBoard(ColumnBoard):
             link=Link(key=card["shortLink"], url=card["shortUrl"]),
             order=int(card["id"], 16),
             title=card["name"],
-            body=card["desc"],
+            body=card["desc"] or "",
             closed=card["closed"] or (done is not None and card["idList"] == done.id),
             labels=tuple(label["name"] for label in card["labels"]),
             data=card,
         )
+
+
+def _older(page: Page) -> Query | None:
+    is_full = len(page.items) >= _PAGE
+    return {"before": min(entry["id"] for entry in page.items)} if is_full else None

@@ -31,8 +31,8 @@ class AzureForge(RemoteForge):
     layout = Layout(Style(), title_limit=400, body_limit=4000, body_field="description")
 
     def __init__(self, setup: ForgeSetup) -> None:
-        super().__init__(setup)
         self._api = api = AzureApi(setup)
+        super().__init__(setup, api)
         self._repository = f"{api.project}/_apis/git/repositories/{api.repository}"
         self._web = f"{api.root}{api.project}/_git/{api.repository}"
         self._pulls = f"{self._repository}/pullrequests"
@@ -144,23 +144,26 @@ class AzureForge(RemoteForge):
             if policy["status"] == "rejected" and (build := context.get("buildId")):
                 url = f"{self._api.root}{self._api.project}/_build/results?buildId={build}"
                 yield FailedCheck(
-                    context.get("buildDefinitionName", "build"), url, self._log(build)
+                    context.get("buildDefinitionName") or "build", url, self._log(build)
                 )
 
     def _log(self, build: int) -> str:
         path = f"{self._api.project}/_apis/build/builds/{build}"
-        steps = (self._api.get(f"{path}/timeline") or {}).get("records", [])
-        failed = [s for s in steps if (s["type"], s["result"]) == ("Task", "failed") and s["log"]]
-        return "\n".join(self._api.log(f"{path}/logs/{s['log']['id']}") for s in failed)[
-            -LOG_BYTES:
+        steps = (self._api.get(f"{path}/timeline") or {}).get("records") or []
+        failed = [
+            s for s in steps if (s["type"], s.get("result")) == ("Task", "failed") and s.get("log")
         ]
+        logs = (self._api.log(f"{path}/logs/{step['log']['id']}") for step in failed)
+        return "\n".join(logs)[-LOG_BYTES:]
 
     def _failed_statuses(self, link: Link) -> Iterator[FailedCheck]:
         listed = self._values(f"{self._pulls}/{link.key}/statuses")
         newest = {s["context"]["name"]: s for s in sorted(listed, key=lambda s: s["id"])}
         for name, status in newest.items():
             if status.get("state") in ("failed", "error"):
-                yield FailedCheck(name, status.get("targetUrl", ""), status.get("description", ""))
+                yield FailedCheck(
+                    name, status.get("targetUrl") or "", status.get("description") or ""
+                )
 
     def _identity(self, query: Query) -> Json:
         """Only when exactly one person has the name."""
@@ -168,7 +171,7 @@ class AzureForge(RemoteForge):
         return found[0] if len(found) == 1 else None
 
     def _values(self, path: str, query: Query | None = None) -> list[Json]:
-        return list(self._api.get(path, query)["value"])
+        return list(self._api.pages(path, query, "value"))
 
     def _item(self, data: Json) -> Item:
         number = data["pullRequestId"]

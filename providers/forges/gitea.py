@@ -46,7 +46,7 @@ class GiteaForge(HubForge):
             yield hub_comment("review", review, resolved=review["dismissed"])
             if review["comments_count"]:
                 path = f"{self.pulls}/{item.link.key}/reviews/{review['id']}/comments"
-                yield from map(_line_comment, self.api.get(path))
+                yield from map(_line_comment, self.api.pages(path))
 
     def reply(self, link: Link, thread: str | None, note: Note) -> None:
         body = self.layout.style.note(note)
@@ -61,14 +61,14 @@ class GiteaForge(HubForge):
     def failed_checks(self, link: Link) -> list[FailedCheck]:
         head = self.pull_status(link).head
         return [
-            FailedCheck(status["context"], status["target_url"], self._log(status, head))
+            FailedCheck(status["context"], status["target_url"] or "", self._log(status, head))
             for status in self.api.listing(f"/commits/{head}/status", field="statuses")
             if status["status"] in ("failure", "error")
         ]
 
     def _log(self, status: Json, head: str) -> str:
         """A job of Gitea Actions reports as "workflow / job (event)"."""
-        if "/actions/runs/" in status["target_url"]:
+        if "/actions/runs/" in (status["target_url"] or ""):
             for run in self.api.listing("/actions/runs", {"head_sha": head}, "workflow_runs"):
                 for job in self.api.listing(f"/actions/runs/{run['id']}/jobs", field="jobs"):
                     if (
@@ -76,7 +76,7 @@ class GiteaForge(HubForge):
                         and f"/ {job['name']} (" in status["context"]
                     ):
                         return self.api.log(f"{self.api.path}/actions/jobs/{job['id']}/logs")
-        return str(status["description"])
+        return str(status["description"] or "")
 
 
 def _line_comment(data: Json) -> ReviewComment:

@@ -15,7 +15,7 @@ from plan_to_pr.core.services import (
 
 from ..services.api import Json
 from ..services.github import GitHubApi
-from ..services.hub import hub_item, hub_link
+from ..services.hub import hub_item
 from ..services.hub_forge import HubForge, hub_comment
 from ..services.items import Item, Layout
 from ..services.sections import Style
@@ -42,7 +42,7 @@ class GitHubForge(HubForge):
                 f"GitHub allows no draft pull requests in {self.api.name}. The branch is pushed.",
                 "Set forge.draft = false to open normal ones, then run the same command again.",
             ) from None
-        return hub_link(made)
+        return hub_item(made).link
 
     def from_branch(self, content: PullContent) -> Iterable[Item]:
         # Without the owner, the filter is ignored.

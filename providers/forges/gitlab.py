@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from gitlab.const import AccessLevel
+
 from plan_to_pr.core.records import Link
 from plan_to_pr.core.services import (
     FailedCheck,
@@ -15,8 +17,8 @@ from plan_to_pr.core.services import (
 )
 
 from ..services.api import Json
-from ..services.forge import RemoteForge, read_only
-from ..services.gitlab import DEVELOPER, GitLabApi, gitlab_item
+from ..services.forge import RemoteForge
+from ..services.gitlab import GitLabApi, gitlab_item
 from ..services.items import Item, Layout
 from ..services.sections import Style
 
@@ -27,16 +29,12 @@ class GitLabForge(RemoteForge):
     layout = Layout(Style(), title_limit=255, body_limit=1_000_000, body_field="description")
 
     def __init__(self, setup: ForgeSetup) -> None:
-        super().__init__(setup)
         self._api = GitLabApi(setup)
-        self._pulls = f"{self._api.path}/merge_requests"
+        super().__init__(setup, self._api)
+        self._pulls = self._api.project.mergerequests
 
     def check(self) -> str:
-        # Access through a shared group shows as none at all.
-        granted = self._api.project("merge_requests").get("permissions") or {}
-        levels = [access["access_level"] for access in granted.values() if access]
-        if levels and max(levels) < DEVELOPER:
-            raise read_only(self._api, self._api.name)
+        self._api.require_role("merge_requests", AccessLevel.DEVELOPER, "push to it")
         return f"merge requests of {self._api.name} on GitLab, with {self._api.token.source}"
 
     def file_url(self, branch: str, path: str) -> str:
@@ -45,7 +43,7 @@ class GitLabForge(RemoteForge):
     def create_pull(self, content: PullContent) -> Link:
         fields = self.layout.created(content, "Draft: " if self.config.draft else "")
         fields |= {"source_branch": content.branch, "target_branch": content.target}
-        return gitlab_item(self._api.call("POST", self._pulls, fields)).link
+        return gitlab_item(self._pulls.create(fields)).link
 
     def pull_status(self, link: Link) -> PullStatus:
         data = self.item(link.key).data
@@ -56,8 +54,9 @@ class GitLabForge(RemoteForge):
         self.edit(link, {"target_branch": target})
 
     def reply(self, link: Link, thread: str | None, note: Note) -> None:
-        path = f"{self._pulls}/{link.key}" + (f"/discussions/{thread}" if thread else "")
-        self._api.call("POST", f"{path}/notes", {"body": self.layout.style.note(note)})
+        pull = self._pulls.get(link.key, lazy=True)
+        notes = pull.discussions.get(thread, lazy=True).notes if thread else pull.notes
+        notes.create({"body": self.layout.style.note(note)})
 
     def failed_checks(self, link: Link) -> list[FailedCheck]:
         pipeline = self.item(link.key).data.get("head_pipeline")
@@ -75,7 +74,7 @@ class GitLabForge(RemoteForge):
         ]
 
     def item(self, key: str) -> Item:
-        return gitlab_item(self._api.get(f"{self._pulls}/{key}"))
+        return gitlab_item(self._pulls.get(key))
 
     def from_branch(self, content: PullContent) -> Iterable[Item]:
         query = {"state": "all", "scope": "all", "source_branch": content.branch}
@@ -83,7 +82,7 @@ class GitLabForge(RemoteForge):
         return (gitlab_item(d) for d in listed if d["source_project_id"] == d["target_project_id"])
 
     def edit(self, link: Link, fields: Json) -> None:
-        self._api.call("PUT", f"{self._pulls}/{link.key}", fields)
+        self._pulls.update(link.key, fields)
 
     def label(self, item: Item, names: list[str]) -> None:
         self.edit(item.link, {"add_labels": ",".join(names)})
@@ -112,12 +111,13 @@ class GitLabForge(RemoteForge):
                 )
 
     def can_write(self, item: Item, author: str) -> bool:
-        user = self._user_id(author)
+        if (user := self._user_id(author)) is None:
+            return False
         try:
-            member = user and self._api.get(f"{self._api.path}/members/all/{user}")
+            member = self._api.project.members_all.get(user)
         except Missing:
             return False
-        return bool(member and member["access_level"] >= DEVELOPER)
+        return bool(member.access_level >= AccessLevel.DEVELOPER)
 
     def _user_id(self, name: str) -> int | None:
-        return next((user["id"] for user in self._api.get("/users", {"username": name})), None)
+        return next((user["id"] for user in self._api.pages("/users", {"username": name})), None)

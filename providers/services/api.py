@@ -1,11 +1,9 @@
 """What every service's client shares: one request at a time, and one reading of failures."""
 
-import json
 import re
-import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from itertools import count
 from typing import Any
 from urllib.parse import quote, urljoin
@@ -19,22 +17,23 @@ from plan_to_pr.core.service_config import ServiceConfig
 from plan_to_pr.core.services import Declined, Missing, RateLimited, ServiceSetup
 from plan_to_pr.core.text import one_line, shorten
 
-Json = Any
+from .answers import Answer
+from .answers import Json as Json
+
 Query = Mapping[str, str | int]
+Headers = Mapping[str, str]
 LOG_BYTES = 200_000
 
 
 @dataclass(frozen=True)
-class Answer:
-    status: int
-    # With names in lower case.
-    headers: Mapping[str, str]
-    text: str
-
-    @classmethod
-    def of(cls, response: requests.Response) -> "Answer":
-        headers = {name.lower(): value for name, value in response.headers.items()}
-        return cls(response.status_code, headers, response.content.decode(errors="replace"))
+class Page:
+    items: list[Json]
+    # The whole answer, of which `items` may be one field.
+    data: Json
+    headers: Headers
+    # Pages and items so far, these included.
+    number: int
+    seen: int
 
 
 class Api:
@@ -46,6 +45,8 @@ class Api:
     scopes: str
     # How long to wait when a rate limit does not say.
     usual_wait = 60.0
+    # What its client library raises on an answer that it cannot read.
+    library_errors: tuple[type[Exception], ...] = ()
 
     def __init__(self, setup: ServiceSetup[ServiceConfig]) -> None:
         self.setup = setup
@@ -56,38 +57,54 @@ class Api:
         return self.call("GET", path, None, query)
 
     def call(self, method: str, path: str, body: Json = None, query: Query | None = None) -> Json:
-        return self.parsed(self.answer(method, path, body, query))
+        return self.fetch(method, path, body, query or {})[0]
 
-    def answer(self, method: str, path: str, body: Json, query: Query | None) -> Answer:
-        answer = self._reaching(
-            f"{method} {path}", lambda: self.send(method, path, body, query or {})
-        )
-        if not 200 <= answer.status < 300 or answer.status == 203:
-            raise self.failure(answer, f"{method} {path}")
-        return answer
+    def fetch(self, method: str, path: str, body: Json, query: Query) -> tuple[Json, Headers]:
+        with self.reaching(f"{method} {path}"):
+            answer = self.send(method, path, body, query)
+        return self.accept(answer, f"{method} {path}"), answer.headers
 
-    def pages(self, path: str, query: Query, field: str | None = None) -> Iterator[Json]:
-        """By page number, since the address in a Link header may name another host."""
-        seen = 0
+    def pages(
+        self,
+        path: str,
+        query: Query | None = None,
+        field: str | None = None,
+        following: Callable[[Page], Query | None] | None = None,
+    ) -> Iterator[Json]:
+        """Every item of a list. `following` says what asks for the next page, if there is one."""
+        query, previous, seen = query or {}, None, 0
         for number in count(1):
-            answer = self.answer("GET", path, None, {**query, "page": number})
-            data = self.parsed(answer)
-            items = (data[field] if field else data) or []
-            yield from items
-            seen += len(items)
-            if not items or not self.has_more(answer, seen):
+            data, headers = self.fetch("GET", path, None, query)
+            items = data[field] if field else data
+            if items is None and (field or headers.get("x-total-count") == "0"):
                 return
+            # Taken for an empty list, it would have us create a second ticket.
+            if not isinstance(items, list):
+                raise TypeError(f"GET {path} gave no list")
+            if items == previous:
+                raise ValueError(f"GET {path} gave the same page twice")
+            yield from items
+            previous, seen = items, seen + len(items)
+            page = Page(items, data, headers, number, seen)
+            if not (items and (further := (following or self.following)(page))):
+                return
+            query = {**query, **further}
 
-    def has_more(self, answer: Answer, seen: int) -> bool:
-        return 'rel="next"' in answer.headers.get("link", "")
+    def following(self, page: Page) -> Query | None:
+        """By page number, since the address in a Link header may name another host."""
+        headers = page.headers
+        linked = 'rel="next"' in headers.get("link", "") or headers.get("x-next-page")
+        # Some of Gitea's lists come with a total and no link.
+        has_more = linked or int(headers.get("x-total-count", 0)) > page.seen
+        return {"page": page.number + 1} if has_more else None
 
-    def log(self, path: str, query: Query | None = None) -> str:
+    def log(self, path: str) -> str:
         """The end of a job's log; empty when it has expired."""
-        answer = self._reaching(f"GET {path}", lambda: self.send("GET", path, None, query or {}))
-        if location := answer.headers.get("location"):
-            # Storage on another host must not get the token.
-            url = urljoin(self.root + path, location)
-            answer = self._reaching(f"GET {path}", lambda: Answer.of(self.http("GET", url)))
+        with self.reaching(f"GET {path}"):
+            answer = self.send("GET", path, None, {})
+            if location := answer.headers.get("location"):
+                # Storage on another host must not get the token.
+                answer = Answer.of(self.http("GET", urljoin(self.root + path, location)))
         if answer.status in (404, 410):
             return ""
         if answer.status != 200:
@@ -104,27 +121,44 @@ class Api:
         timeout = self.setup.config.timeout_seconds
         return requests.request(method, url, **{**options, **fixed, "timeout": timeout})
 
-    def parsed(self, answer: Answer) -> Json:
+    @contextmanager
+    def reaching(self, request: str) -> Iterator[None]:
         try:
-            return json.loads(answer.text) if answer.status != 204 else None
+            yield
+        except requests.exceptions.SSLError:
+            raise UsageError(
+                f"No secure connection to {self.root} could be made.",
+                f"Check {self.setup.kind}.url. For a private CA, set REQUESTS_CA_BUNDLE.",
+            ) from None
+        except requests.Timeout:
+            setting = f"{self.setup.kind}.timeout_seconds"
+            raise Transient(f"{self.title} did not answer {request} in time ({setting}).") from None
+        except requests.RequestException:
+            raise Transient(f"{self.title} at {self.root} gave no answer to {request}.") from None
+
+    def accept(self, answer: Answer, request: str) -> Json:
+        if not 200 <= answer.status < 300 or answer.status == 203:
+            raise self.failure(answer, request)
+        if answer.is_web_page:
+            raise UsageError(
+                f"{self.root} answered with a web page, not as {self.title}'s API.",
+                f"Check {self.setup.kind}.url and {self.token.source}.",
+            )
+        try:
+            return answer.json()
         except ValueError:
-            if answer.text.lstrip().startswith("<"):
-                raise UsageError(
-                    f"{self.root} answered with a web page, not as {self.title}'s API.",
-                    f"Check {self.setup.kind}.url and {self.token.source}.",
-                ) from None
             raise Transient(f"{self.title}'s answer could not be read.") from None
 
     def failure(self, answer: Answer, request: str) -> PlanToPrError:
         status, kind, source = answer.status, self.setup.kind, self.token.source
-        said = f"{status} on {request}: {self._brief(_message(answer.text))}".rstrip(": ")
-        if status == 429 or (status == 403 and _is_rate_limit(answer)):
-            wait = _wait_seconds(answer.headers)
+        said = f"{status} on {request}: {self.brief(answer.message)}".rstrip(": ")
+        if answer.is_rate_limit:
+            wait = answer.limit_lifts_in
             return RateLimited(
                 f"{self.title}'s rate limit is reached.", self.usual_wait if wait is None else wait
             )
         if status == 408 or status >= 500:
-            return Transient(f"{self.title} is failing ({said}).", _retry_after(answer.headers))
+            return Transient(f"{self.title} is failing ({said}).", answer.retry_after)
         if status in (401, 403, 203) or "signin" in answer.headers.get("location", ""):
             return UsageError(
                 f"{self.title} refused {source} ({said}).",
@@ -145,6 +179,13 @@ class Api:
             "Mend what it names, then run the same command again.",
         )
 
+    def read_only(self, place: str, act: str = "write to it") -> UsageError:
+        return UsageError(
+            f"{self.token.source} can read {place} on {self.title}, but not {act}.",
+            f"If origin is a template or someone else's, point it or {self.setup.kind}.repo at "
+            f"your own. Otherwise use a token with {self.scopes}.",
+        )
+
     def repo(self, shape: str, example: str) -> str:
         repo = self.setup.place.repo or ""
         if not re.fullmatch(shape, repo) or {".", ".."} & set(repo.split("/")):
@@ -155,65 +196,9 @@ class Api:
             )
         return repo
 
-    def _reaching(self, request: str, send: Callable[[], Answer]) -> Answer:
-        try:
-            return send()
-        except requests.exceptions.SSLError:
-            raise UsageError(
-                f"No secure connection to {self.root} could be made.",
-                f"Check {self.setup.kind}.url. For a private CA, set REQUESTS_CA_BUNDLE.",
-            ) from None
-        except requests.Timeout:
-            setting = f"{self.setup.kind}.timeout_seconds"
-            raise Transient(f"{self.title} did not answer {request} in time ({setting}).") from None
-        except requests.RequestException:
-            raise Transient(f"{self.title} at {self.root} gave no answer to {request}.") from None
-
-    def _brief(self, text: str) -> str:
+    def brief(self, text: str) -> str:
         return shorten(one_line(redact(text.replace(self.token.value, "…"))), 400).rstrip(".")
 
 
 def segment(name: str | int) -> str:
     return quote(str(name), safe="")
-
-
-def _message(text: str) -> str:
-    try:
-        data = json.loads(text)
-    except ValueError:
-        return "" if text.lstrip().startswith("<") else text
-    return _said(data)
-
-
-def _said(data: Json) -> str:
-    if isinstance(data, list):
-        return "; ".join(map(_said, data))
-    if isinstance(data, dict):
-        parts = [_said(data[key]) for key in ("message", "err", "error", "errors") if data.get(key)]
-        return ": ".join(parts) or json.dumps(data)
-    return str(data)
-
-
-def _is_rate_limit(answer: Answer) -> bool:
-    spent = answer.headers.get("x-ratelimit-remaining") == "0"
-    return spent or "retry-after" in answer.headers or "rate limit" in answer.text.lower()
-
-
-def _wait_seconds(headers: Mapping[str, str]) -> float | None:
-    if (wait := _retry_after(headers)) is not None:
-        return wait
-    reset = headers.get("x-ratelimit-reset") or headers.get("ratelimit-reset") or ""
-    # With requests left, the limit that was hit is not the one that this time belongs to.
-    if reset.isdecimal() and headers.get("x-ratelimit-remaining", "0") == "0":
-        return max(int(reset) - time.time(), 0) + 1
-    return None
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    value = headers.get("retry-after", "").strip()
-    if re.fullmatch(r"\d+(\.\d+)?", value):
-        return float(value)
-    try:
-        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
-    except ValueError:
-        return None

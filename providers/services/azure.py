@@ -7,7 +7,8 @@ from plan_to_pr.core.remote import host_of
 from plan_to_pr.core.service_config import ServiceConfig
 from plan_to_pr.core.services import ServiceSetup
 
-from .api import Answer, Api, Json, Query
+from .answers import Answer
+from .api import Api, Json, Query
 
 
 class AzureApi(Api):

@@ -7,9 +7,22 @@ from datetime import datetime
 
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.records import Link, TicketState
-from plan_to_pr.core.services import BoardSetup, Changed, Note, Request, TicketContent
+from plan_to_pr.core.services import (
+    Board,
+    BoardSetup,
+    Changed,
+    Comments,
+    HasColumns,
+    Note,
+    Request,
+    Requests,
+    Surveys,
+    TicketContent,
+)
 
+from .api import Api
 from .items import Item, Layout
+from .odd_answers import expect_odd_answers
 
 
 class RemoteBoard(ABC):
@@ -17,9 +30,10 @@ class RemoteBoard(ABC):
     # Its one group is the key, in what a person types or pastes.
     reference: str
 
-    def __init__(self, setup: BoardSetup) -> None:
+    def __init__(self, setup: BoardSetup, api: Api) -> None:
         self.config = setup.config
         self._place = setup.place
+        expect_odd_answers(self, api, Board, Comments, Requests, HasColumns, Surveys)
 
     def find_ticket(self, content: TicketContent) -> Link | None:
         holds = self.layout.style.holds

@@ -4,27 +4,30 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
 
-from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.records import Link
 from plan_to_pr.core.services import (
     Changed,
     Declined,
+    Forge,
     ForgeSetup,
     Missing,
     PullContent,
     ReviewComment,
+    Reviews,
 )
 
 from .api import Api
 from .items import Item, Layout, draft_prefix
+from .odd_answers import expect_odd_answers
 
 
 class RemoteForge(ABC):
     layout: Layout
 
-    def __init__(self, setup: ForgeSetup) -> None:
+    def __init__(self, setup: ForgeSetup, api: Api) -> None:
         self.config = setup.config
         self.warn = setup.warn
+        expect_odd_answers(self, api, Forge, Reviews)
 
     def find_pull(self, content: PullContent) -> Link | None:
         pulls = list(self.from_branch(content))
@@ -75,11 +78,3 @@ class RemoteForge(ABC):
 
     @abstractmethod
     def can_write(self, item: Item, author: str) -> bool: ...
-
-
-def read_only(api: Api, repo: str) -> UsageError:
-    return UsageError(
-        f"{api.token.source} can read {repo} on {api.title}, but not push to it.",
-        "If origin is a template or someone else's repository, point it at your own. "
-        f"Otherwise use a token with {api.scopes}.",
-    )

@@ -6,7 +6,7 @@ from typing import ClassVar
 from plan_to_pr.core.service_config import ServiceConfig
 from plan_to_pr.core.services import ServiceSetup
 
-from .api import Answer, Query
+from .api import Query
 from .hub import HubApi
 
 # Gitea accepts a second label of the same name.
@@ -21,10 +21,6 @@ class GiteaApi(HubApi):
         super().__init__(setup)
         self.root = setup.server.removesuffix("/api/v1") + "/api/v1"
         self.headers = {"Authorization": f"token {self.token.value}"}
-
-    def has_more(self, answer: Answer, seen: int) -> bool:
-        """Some lists come with a total and no Link header."""
-        return int(answer.headers.get("x-total-count", 0)) > seen or super().has_more(answer, seen)
 
     def add_labels(self, number: str, names: list[str]) -> None:
         """A name that no label has would be dropped in silence."""

@@ -10,7 +10,8 @@ from plan_to_pr.core.remote import host_of, is_loopback
 from plan_to_pr.core.service_config import ServiceConfig
 from plan_to_pr.core.services import ServiceSetup
 
-from .api import Answer, Json, Query
+from .answers import Answer
+from .api import Json, Query
 from .hub import HubApi
 
 _PUBLIC_API = "https://api.github.com"

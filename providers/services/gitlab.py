@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
-import requests
 from gitlab import Gitlab
+from gitlab.base import RESTObject
 from gitlab.exceptions import GitlabError
 
 from plan_to_pr.core.errors import UsageError
@@ -13,65 +12,56 @@ from plan_to_pr.core.records import Link
 from plan_to_pr.core.service_config import ServiceConfig
 from plan_to_pr.core.services import ServiceSetup
 
-from .api import Answer, Api, Json, Query, segment
+from .api import Api, Headers, Json, Query, segment
 from .items import Item
-
-DEVELOPER = 30
-
-
-class _Recorder(requests.Session):
-    """The library's errors leave out the headers, which say how long to wait."""
-
-    answer: Answer
-
-    def __init__(self, api: Api) -> None:
-        super().__init__()
-        self._api = api
-
-    def request(self, method: Any, url: Any, *_: Any, **options: Any) -> requests.Response:
-        headers = {**options.pop("headers"), **self._api.headers}
-        response = self._api.http(method, url, headers=headers, **options)
-        self.answer = Answer.of(response)
-        return response
+from .relay import Relay
 
 
 class GitLabApi(Api):
     scopes = "the scope api and the Developer role"
+    library_errors = (GitlabError,)
 
     def __init__(self, setup: ServiceSetup[ServiceConfig]) -> None:
         super().__init__(setup)
-        self._server = setup.server.removesuffix("/api/v4")
-        self.root = f"{self._server}/api/v4"
+        server = setup.server.removesuffix("/api/v4")
+        self.root = f"{server}/api/v4"
         self.headers = {"PRIVATE-TOKEN": self.token.value}
         self.name = self.repo(r"\d+|[\w.-]+(/[\w.-]+)+", "GROUP/PROJECT")
         self.path = f"/projects/{segment(self.name)}"
+        self.client = Gitlab(server, session=Relay(self, self.root))
+        self.project = self.client.projects.get(self.name, lazy=True)
 
-    def send(self, method: str, path: str, body: Json, query: Query) -> Answer:
-        with _Recorder(self) as session, suppress(GitlabError):
-            # Obeying the rate limit would sleep unseen, and send a POST again.
-            Gitlab(self._server, session=session).http_request(
-                method, path, dict(query), body, obey_rate_limit=False, max_retries=0
-            )
-        return session.answer
-
-    def has_more(self, answer: Answer, seen: int) -> bool:
-        return bool(answer.headers.get("x-next-page")) or super().has_more(answer, seen)
+    def fetch(self, method: str, path: str, body: Json, query: Query) -> tuple[Json, Headers]:
+        response = self.client.http_request(method, path, dict(query), body)
+        return response.json(), response.headers
 
     def listing(self, path: str, query: Query | None = None) -> Iterator[Json]:
         return self.pages(self.path + path, {"per_page": 100, **(query or {})})
 
-    def project(self, feature: str) -> Json:
-        """Declined unless it takes new `issues` or `merge_requests`."""
+    def require_role(self, feature: str, lowest: int, act: str) -> None:
+        """Raises unless this token can add `issues` or `merge_requests`, as far as GitLab says."""
         found = self.get(self.path)
         if found.get("archived") or found.get(f"{feature}_access_level") == "disabled":
             raise UsageError(
                 f"{self.name} on GitLab takes no new {feature.replace('_', ' ')}.",
                 f"Change that in its settings, or set {self.setup.kind}.repo.",
             )
-        return found
+        # Access through a shared group shows as none at all.
+        granted = (found.get("permissions") or {}).values()
+        if max((access["access_level"] for access in granted if access), default=lowest) < lowest:
+            raise self.read_only(self.name, act)
+        if self._scopes() & {"read_api", "api"} == {"read_api"}:
+            raise self.read_only(self.name)
+
+    def _scopes(self) -> set[str]:
+        # An OAuth token, or an old server, does not tell.
+        with suppress(UsageError):
+            return set(self.get("/personal_access_tokens/self")["scopes"])
+        return set()
 
 
-def gitlab_item(data: Json) -> Item:
+def gitlab_item(found: RESTObject | Json) -> Item:
+    data = found.asdict() if isinstance(found, RESTObject) else found
     return Item(
         link=Link(key=str(data["iid"]), url=data["web_url"]),
         order=data["iid"],

@@ -25,14 +25,12 @@ class HubApi(Api):
     ) -> Iterator[Json]:
         return self.pages(self.path + path, {**self.page_size, **(query or {})}, field)
 
-    def repository(self, feature: str) -> Json:
-        """Declined unless it takes new `issues` or `pull_requests`."""
-        found = self.get(self.path)
-        if not isinstance(found, dict):
-            raise UsageError(
-                f"{self.root} does not answer as {self.title}'s API.",
-                f"Check {self.setup.kind}.url.",
-            )
+    def permissions(self, feature: str) -> set[str]:
+        """The account's, such as pull and push. Raises unless `issues` or `pull_requests` are on.
+
+        An app's token shows none at all, whatever it has.
+        """
+        found, headers = self.fetch("GET", self.path, None, {})
         if found.get("archived") or found.get(f"has_{feature}") is False:
             state = "archived" if found.get("archived") else "turned off"
             raise UsageError(
@@ -40,7 +38,12 @@ class HubApi(Api):
                 f"Change that in its settings, or set {self.setup.kind}.repo or "
                 f"{self.setup.kind}.provider.",
             )
-        return found
+        # Only GitHub's classic tokens say what they may do; an app's has the header, but empty.
+        if scopes := headers.get("x-oauth-scopes"):
+            enough = {"repo"} if found.get("private") else {"repo", "public_repo"}
+            if enough.isdisjoint(map(str.strip, scopes.split(","))):
+                raise self.read_only(self.name)
+        return {name for name, granted in (found.get("permissions") or {}).items() if granted}
 
     def add_labels(self, number: str, names: list[str]) -> None:
         if names:
@@ -50,13 +53,9 @@ class HubApi(Api):
         self.call("POST", f"{self.path}/issues/{number}/comments", {"body": body})
 
 
-def hub_link(data: Json) -> Link:
-    return Link(key=str(data["number"]), url=data["html_url"])
-
-
 def hub_item(data: Json) -> Item:
     return Item(
-        link=hub_link(data),
+        link=Link(key=str(data["number"]), url=data["html_url"]),
         order=data["number"],
         title=data["title"],
         body=data.get("body") or "",

@@ -6,14 +6,15 @@ from contextlib import suppress
 from datetime import datetime
 from typing import ClassVar
 
+from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.records import Link, TicketState
 from plan_to_pr.core.services import BoardSetup, Missing, TicketContent
 
 from .api import Query
 from .board import RemoteBoard, numbered_reference
-from .hub import HubApi, hub_item, hub_link
+from .hub import HubApi, hub_item
 from .items import Item
-from .states import label_changes
+from .states import label_changes, sets_labels
 
 
 class HubBoard(RemoteBoard):
@@ -21,19 +22,23 @@ class HubBoard(RemoteBoard):
     only_issues: ClassVar[Query]
 
     def __init__(self, setup: BoardSetup, api: HubApi) -> None:
-        super().__init__(setup)
+        super().__init__(setup, api)
         self.api = api
         self.issues = f"{api.path}/issues"
         self.reference = numbered_reference(api.name, "issues")
 
     def check(self) -> str:
-        self.api.repository("issues")
+        if self.api.permissions("issues") == {"pull"} and sets_labels(self.config):
+            self.cannot_label(self.api.read_only(self.api.name, "label its issues"))
         # A token can see the repository and still be kept from its issues.
         self.api.get(self.issues, {**self.only_issues, **dict.fromkeys(self.api.page_size, 1)})
         return f"issues of {self.api.name} on {self.api.title}, with {self.api.token.source}"
 
+    def cannot_label(self, error: UsageError) -> None:
+        raise error
+
     def create_ticket(self, content: TicketContent) -> Link:
-        return hub_link(self.api.call("POST", self.issues, self.layout.created(content)))
+        return hub_item(self.api.call("POST", self.issues, self.layout.created(content))).link
 
     def item(self, key: str) -> Item:
         return hub_item(self.api.get(f"{self.issues}/{key}"))

@@ -7,22 +7,21 @@ from plan_to_pr.core.records import Link
 from plan_to_pr.core.services import ForgeSetup, Missing, PullState, PullStatus, ReviewComment
 
 from .api import Json, segment
-from .forge import RemoteForge, read_only
+from .forge import RemoteForge
 from .hub import HubApi, hub_item
 from .items import Item
 
 
 class HubForge(RemoteForge):
     def __init__(self, setup: ForgeSetup, api: HubApi) -> None:
-        super().__init__(setup)
+        super().__init__(setup, api)
         self.api = api
         self.pulls = f"{api.path}/pulls"
 
     def check(self) -> str:
-        # An app's token shows no permission at all here, whatever it has.
-        granted = self.api.repository("pull_requests").get("permissions") or {}
-        if granted.get("pull") and not granted.get("push"):
-            raise read_only(self.api, self.api.name)
+        granted = self.api.permissions("pull_requests")
+        if "pull" in granted and "push" not in granted:
+            raise self.api.read_only(self.api.name, "push to it")
         return f"pull requests of {self.api.name} on {self.api.title}, with {self.api.token.source}"
 
     def pull_status(self, link: Link) -> PullStatus:

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import pydantic
+
 from plan_to_pr.core.records import Link
 from plan_to_pr.core.services import Changed, Content, PullContent
 from plan_to_pr.core.text import shorten
@@ -11,7 +13,7 @@ from plan_to_pr.core.text import shorten
 from .sections import Style, fit
 
 
-@dataclass(frozen=True)
+@pydantic.dataclasses.dataclass(frozen=True, config=pydantic.ConfigDict(strict=True))
 class Item:
     link: Link
     # Lower is older.
@@ -21,6 +23,11 @@ class Item:
     closed: bool
     labels: tuple[str, ...]
     data: Any
+
+    def __post_init__(self) -> None:
+        # The key is stored, and becomes part of addresses and of branch names.
+        if not re.fullmatch(r"\w[\w-]{0,99}", self.link.key, re.ASCII):
+            raise ValueError(f"{self.link.key!r} is no key")
 
     def has_label(self, name: str) -> bool:
         return name.casefold() in map(str.casefold, self.labels)

@@ -6,7 +6,7 @@ from typing import get_args
 
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.records import TicketState
-from plan_to_pr.core.service_config import StateNames
+from plan_to_pr.core.service_config import BoardConfig, StateNames
 
 from .items import Item
 
@@ -29,10 +29,19 @@ class Column:
     meaning: TicketState | None = None
 
 
+def _state_labels(names: StateNames) -> dict[TicketState, str | None]:
+    labels = {each: names.name_for(each) for each in STATES}
+    return labels | {each: each for each in _LABELLED if labels[each] is None}
+
+
+def sets_labels(config: BoardConfig) -> bool:
+    """Anyone who can read a repository may file an issue there, but not label it."""
+    return any((*config.labels, *_state_labels(config.states).values()))
+
+
 def label_changes(item: Item, state: TicketState, names: StateNames) -> tuple[list[str], list[str]]:
     """The labels to add, and those of our other states to remove."""
-    labels = {each: names.name_for(each) for each in STATES}
-    labels |= {each: each for each in _LABELLED if labels[each] is None}
+    labels = _state_labels(names)
     wanted = labels[state] or ""
     stale = {name.casefold() for name in labels.values() if name} - {wanted.casefold()}
     add = item.lacking([wanted]) if wanted else []

@@ -40,12 +40,15 @@ class Client:
         config = {"board": BoardConfig, "forge": ForgeConfig}[kind](**settings)
         place = Place(provider=service.provider, host="127.0.0.1", repo=repo or service.repo)
         environment = service.environment if environment is None else environment
-        setup = ServiceSetup(
+        self.setup = ServiceSetup(
             kind, config, place, service.url, False, environment, Path(), self.warn
         )
-        self.adapter = provider_factory(kind, service.provider)(setup)
+        self.adapter = self.new_adapter()
         self.publisher = Publisher(Patience(config, self), set(), lambda: None)
         self._publish = self.publisher.ticket if kind == "board" else self.publisher.pull
+
+    def new_adapter(self):
+        return provider_factory(self.setup.kind, self.setup.place.provider)(self.setup)
 
     def publish(self, content, known=None):
         return self._publish(self.adapter, content, known)

@@ -33,7 +33,8 @@ class Call:
     @property
     def writes(self):
         reads = ("/wiql", "/workitemsbatch", "/git-upload-pack")
-        return self.method != "GET" and not self.path.endswith(reads)
+        is_read = self.path.endswith(reads) or "validateOnly" in self.query
+        return self.method != "GET" and not is_read
 
 
 @dataclass

@@ -58,6 +58,40 @@ def test_hidden_issues_or_another_api_fail_the_check(github, path, reply, named)
     assert named in caught.value.next_step
 
 
+@pytest.mark.parametrize("name", ["github", "gitlab", "azure", "trello", "clickup"])
+def test_a_board_that_can_only_be_read_fails_the_check(start, name):
+    board = start(name)
+    board.can_push = False
+    with pytest.raises(UsageError, match=board.variable):
+        Client(board, "board").adapter.check()
+    assert not any(call.writes for call in board.calls)
+    if name in ("github", "gitlab"):
+        no_labels = dict.fromkeys(("in_progress", "in_review", "failed"), "")
+        assert Client(board, "board", states=no_labels).adapter.check()
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "reply"),
+    [
+        ("github", "/app", Reply(200, {"private": True}, {"X-OAuth-Scopes": "public_repo, gist"})),
+        ("gitlab", "/self", Reply(200, {"scopes": ["read_api"]})),
+    ],
+)
+def test_a_token_whose_scopes_only_read_fails_the_check(start, name, path, reply):
+    service = start(name)
+    service.sabotage = lambda call: reply if call.path.endswith(path) else None
+    for kind in ("board", "forge"):
+        with pytest.raises(UsageError, match="but not write"):
+            Client(service, kind).adapter.check()
+
+
+def test_a_reader_on_gitea_is_warned(start):
+    gitea = start("gitea")
+    client = Client(gitea, "board", {"GITEA_TOKEN": gitea.gitea.tokens["reader"]})
+    client.adapter.check()
+    assert "but not label" in client.warnings[0]
+
+
 def test_a_spent_limit_is_waited_out_without_using_up_retries(github, monkeypatch):
     monkeypatch.setattr("plan_to_pr.pipeline.patience.pause", lambda seconds: None)
     monkeypatch.setattr(time, "time", lambda: 1000.0)

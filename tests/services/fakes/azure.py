@@ -48,6 +48,10 @@ class FakeAzure(Fake):
 
     @route(f"POST {WIT}/workitems/$User%20Story")
     def create_item(self, call):
+        if not self.can_push:
+            return Reply(401, b"")
+        if call.query.get("validateOnly") == "true":
+            return {"fields": {}}
         return self.item(self.add(self.patch(call)["Title"], self.patch(call)["Description"]))
 
     @route(f"GET {WIT}/workitems/{{}}")

@@ -46,6 +46,7 @@ class FakeClickUp(Fake):
     def the_list(self, call):
         return {
             "name": "Sprint",
+            "permission_level": "create" if self.can_push else "comment",
             "statuses": [{"status": s, "type": t} for s, t in STATUSES.items()],
         }
 

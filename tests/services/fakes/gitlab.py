@@ -45,9 +45,13 @@ class FakeGitLab(Fake):
         data = {"id": comment.id, "body": comment.body, "system": False, "position": position}
         return data | {"author": {"username": comment.author}}
 
+    @route("GET /api/v4/personal_access_tokens/self")
+    def token(self, call):
+        return {"scopes": ["api"]}
+
     @route(f"GET {P}")
     def project(self, call):
-        access = {"access_level": 30 if self.can_push else 20}
+        access = {"access_level": 30 if self.can_push else 10}
         return {"archived": False, "permissions": {"project_access": access, "group_access": None}}
 
     @route(f"GET {P}/issues")

@@ -6,7 +6,8 @@ from tests.services.fakes.base import TOKEN, Fake
 from tests.services.server import Reply, route
 
 KEY = "fake" + "-key-0123456789"
-BOARD = "/1/boards/Ab12Cd34"
+BOARD_ID = "b" * 24
+BOARD = f"/1/boards/{BOARD_ID}"
 
 
 class FakeTrello(Fake):
@@ -55,9 +56,15 @@ class FakeTrello(Fake):
         ]
         return older[: min(int(call.query.get("limit", 50)), 1000)]
 
-    @route(f"GET {BOARD}")
+    @route("GET /1/boards/Ab12Cd34")
     def board(self, call):
-        return {"id": "b" * 24, "name": "Roadmap"}
+        roles = {"bot": "normal" if self.can_push else "observer", "reader": "observer"}
+        memberships = [{"idMember": name, "memberType": role} for name, role in roles.items()]
+        return {"id": BOARD_ID, "name": "Roadmap", "memberships": memberships}
+
+    @route("GET /1/members/me")
+    def account(self, call):
+        return {"id": "bot"}
 
     @route("GET /1/members/me/boards")
     def boards(self, call):
@@ -65,7 +72,10 @@ class FakeTrello(Fake):
 
     @route(f"GET {BOARD}/lists")
     def open_lists(self, call):
-        return [{"id": f"list{number}", "name": name} for number, name in enumerate(self.lists)]
+        return [
+            {"id": f"list{number}", "name": name, "closed": False, "pos": number}
+            for number, name in enumerate(self.lists)
+        ]
 
     @route(f"GET {BOARD}/cards")
     def cards(self, call):
@@ -91,11 +101,11 @@ class FakeTrello(Fake):
 
     @route(f"GET {BOARD}/labels")
     def board_labels(self, call):
-        return [{"id": str(number), "name": name} for number, name in enumerate(self.labels)]
+        return [{"id": str(n), "name": name, "color": "sky"} for n, name in enumerate(self.labels)]
 
     @route("POST /1/labels")
     def create_label(self, call):
-        assert call.body["idBoard"] == "b" * 24
+        assert call.body["idBoard"] == BOARD_ID
         self.labels.append(call.body["name"])
         return self.board_labels(call)[-1]
 
