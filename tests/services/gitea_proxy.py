@@ -2,16 +2,23 @@
 
 import base64
 import itertools
+import re
 import time
 
 import requests
 
 from tests.services.fakes.base import Comment, Fake, Record
+from tests.services.gitea_server import PASSWORD
 from tests.services.server import Reply, Server, route
 
 _NUMBERS = itertools.count(1)
 _HOP_HEADERS = ("host", "connection", "content-length", "transfer-encoding", "accept-encoding")
 _ACTIONS = "GET /api/v1/repos/bot/{}/actions"
+
+
+def _credentials(call):
+    scheme, _, value = call.headers.get("authorization", "").partition(" ")
+    return base64.b64decode(value).decode().split(":") if scheme == "Basic" else [value]
 
 
 class RealGitea(Server):
@@ -21,13 +28,11 @@ class RealGitea(Server):
 
     def __init__(self, gitea, *, private=False, with_commit=False):
         super().__init__()
-        self.gitea, self.environment = gitea, {"GITEA_TOKEN": gitea.tokens["product"]}
+        self.gitea, self.environment = gitea, {"GITEA_TOKEN": gitea.tokens["bot"]}
         name = f"app{next(_NUMBERS)}"
         self.repo = f"bot/{name}"
         fields = {"name": name, "default_branch": "main", "private": private}
         gitea.call("POST", "/user/repos", fields | {"auto_init": with_commit})
-        # This hook does nothing, yet starts the whole program for every push.
-        (gitea.repositories / f"{self.repo}.git" / "hooks" / "update").unlink(missing_ok=True)
         for person, permission in (("writer", "write"), ("reader", "read")):
             self.api("PUT", f"/collaborators/{person}", {"permission": permission})
 
@@ -38,7 +43,15 @@ class RealGitea(Server):
         headers = {name: value for name, value in call.headers.items() if name not in _HOP_HEADERS}
         url = self.gitea.url + call.target
         options = {"data": call.raw, "headers": headers, "allow_redirects": False, "timeout": 60}
+        # Checking a token is most of Gitea's work for a request. So the token has to pass once
+        # for each kind of request, and after that its account's password stands in for it.
+        kind = call.method, re.sub(r"[0-9a-f]{40}|\d+", "", call.path)
+        has_token = self.gitea.tokens["bot"] in _credentials(call)
+        if has_token and kind in self.gitea.proved:
+            options["auth"] = ("bot", PASSWORD)
         response = requests.request(call.method, url, **options)
+        if has_token and response.ok:
+            self.gitea.proved.add(kind)
         kept = ("Content-Type", "Link", "X-Total-Count", "Location", "WWW-Authenticate")
         passed = {name: response.headers[name] for name in kept if name in response.headers}
         return Reply(response.status_code, response.content, passed)

@@ -2,13 +2,14 @@
 
 import os
 import pwd
+import shlex
 import shutil
 import socket
 import subprocess
 import tempfile
 import time
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import requests
@@ -43,6 +44,20 @@ ISSUE_INDEXER_TYPE = db
 MAX_RESPONSE_ITEMS = 2
 [log]
 LEVEL = Warn
+[queue]
+TYPE = channel
+# The default makes a 4096-bit key at each start.
+[oauth2]
+JWT_SIGNING_ALGORITHM = HS256
+[git.config]
+core.hooksPath = {home}/hooks
+receive.autogc = false
+maintenance.auto = false
+"""
+# Each of Gitea's hooks starts the whole program. The others only guard protected branches.
+POST_RECEIVE = """#!/bin/sh
+[ "$GITEA_INTERNAL_PUSH" = true ] && exec cat >/dev/null
+GOGC=off exec {command} hook post-receive
 """
 TURNED_OFF = (
     "cron",
@@ -59,12 +74,12 @@ TURNED_OFF = (
 class Gitea:
     url: str
     tokens: dict
-    repositories: Path
+    # The kinds of request for which Gitea has accepted the product's token.
+    proved: set = field(default_factory=set)
 
     def call(self, method, path, body=None, person="bot"):
-        headers = {"Authorization": f"token {self.tokens[person]}"}
         url = f"{self.url}/api/v1{path}"
-        response = requests.request(method, url, json=body, headers=headers, timeout=60)
+        response = requests.request(method, url, json=body, auth=(person, PASSWORD), timeout=60)
         assert response.ok, f"{method} {path}: {response.status_code} {response.text}"
         return response.json() if response.content else None
 
@@ -87,7 +102,7 @@ def running_gitea(program):
         try:
             url = f"http://127.0.0.1:{port}"
             assert _comes_up(url, process), log.read_text()
-            yield Gitea(url, _tokens(url), home / "data" / "gitea-repositories")
+            yield _with_people(Gitea(url, {}))
         finally:
             process.kill()
             process.wait()
@@ -98,15 +113,24 @@ def _prepare(program, home, port):
     user = pwd.getpwnam("nobody") if os.getuid() == 0 else pwd.getpwuid(os.getuid())
     program, config = shutil.copy(program, home) if os.getuid() == 0 else program, home / "app.ini"
     off = "".join(f"[{section}]\nENABLED = false\n" for section in TURNED_OFF)
-    config.write_text(SETTINGS.format(user=user.pw_name, port=port) + off)
-    environment = {"PATH": os.environ["PATH"], "USER": user.pw_name}
+    config.write_text(SETTINGS.format(user=user.pw_name, port=port, home=home) + off)
+    command, hook = [str(program), "--config", str(config)], home / "hooks" / "post-receive"
+    hook.parent.mkdir()
+    hook.write_text(POST_RECEIVE.format(command=shlex.join(command)))
+    hook.chmod(0o755)
+    environment = {
+        "PATH": os.environ["PATH"],
+        "USER": user.pw_name,
+        "GOGC": "400",
+        "GOMAXPROCS": "1",
+    }
     environment |= dict.fromkeys(("HOME", "TMPDIR", "GITEA_WORK_DIR"), str(home))
     options = {"cwd": home, "env": environment}
     if os.getuid() == 0:
         for path in (home, config):
             os.chown(path, user.pw_uid, user.pw_gid)
         options |= {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
-    return [program, "--config", config], options
+    return command, options
 
 
 def _comes_up(url, process):
@@ -118,22 +142,12 @@ def _comes_up(url, process):
     return False
 
 
-def _tokens(url):
-    def post(path, person, body):
-        response = requests.post(
-            f"{url}/api/v1{path}", json=body, auth=(person, PASSWORD), timeout=60
-        )
-        assert response.ok, response.text
-        return response.json()
-
-    def token(person, *scopes):
-        return post(f"/users/{person}/tokens", person, {"name": scopes[0], "scopes": scopes})[
-            "sha1"
-        ]
-
+def _with_people(gitea):
     for person in PEOPLE.keys() - {"bot"}:
         fields = {"username": person, "email": f"{person}@example.invalid", "password": PASSWORD}
-        post("/admin/users", "bot", fields | {"must_change_password": False})
-    tokens = {person: token(person, "all") for person in PEOPLE}
-    # The product gets only the scopes that the docs ask for.
-    return tokens | {"product": token("bot", "write:repository", "write:issue")}
+        gitea.call("POST", "/admin/users", fields | {"must_change_password": False})
+    # Only the scopes that the docs ask for.
+    wanted = {"name": "product", "scopes": ["write:repository", "write:issue"]}
+    for person in ("bot", "reader"):
+        gitea.tokens[person] = gitea.call("POST", f"/users/{person}/tokens", wanted, person)["sha1"]
+    return gitea

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from dataclasses import dataclass, field
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote
 
@@ -117,12 +118,16 @@ class Server:
         return reply
 
     def dispatch(self, call, path):
-        for name in dir(type(self)):
-            for pattern in getattr(getattr(type(self), name), "routes", []):
-                if found := pattern.fullmatch(f"{call.method} {path}"):
-                    result = getattr(self, name)(call, *map(unquote, found.groups()))
-                    return result if isinstance(result, Reply) else Reply(200, result)
+        for pattern, name in _routes(type(self)):
+            if found := pattern.fullmatch(f"{call.method} {path}"):
+                result = getattr(self, name)(call, *map(unquote, found.groups()))
+                return result if isinstance(result, Reply) else Reply(200, result)
         return None
+
+
+@cache
+def _routes(kind):
+    return [(p, name) for name in dir(kind) for p in getattr(getattr(kind, name), "routes", [])]
 
 
 class _Handler(BaseHTTPRequestHandler):
