@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Result = Literal["pass", "fail", "uncertain", "broken"]
+# What a runner exits with.
+EXIT_CODES: dict[Result, int] = {"pass": 0, "broken": 1, "fail": 2, "uncertain": 3}
 _WORST_FIRST: tuple[Result, ...] = ("broken", "fail", "uncertain")
 
 
@@ -15,6 +17,10 @@ class Finding:
     path: str = ""
     # With "pass" it is only reported.
     result: Result = "fail"
+
+
+def result_of(exit_code: int) -> Result:
+    return next((result for result, code in EXIT_CODES.items() if code == exit_code), "broken")
 
 
 def worst(findings: Sequence[Finding]) -> Result:

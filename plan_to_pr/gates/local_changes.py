@@ -25,11 +25,11 @@ def staged_change(repo: Repository, since: str | None, index: Path | None) -> Ch
         if index.exists():
             shutil.copyfile(index, copy)
         tree = repo.git.run("write-tree", environment={"GIT_INDEX_FILE": str(copy)})
-    return Change.between(repo, _start(repo, since), tree)
+    return Change.between(repo, start_of(repo, since), tree)
 
 
 def checkout_change(repo: Repository, since: str | None) -> Change:
-    base = _start(repo, since)
+    base = start_of(repo, since)
     changed = repo.git.fields("diff", "-z", "--name-only", "--no-renames", base, "--")
     untracked = repo.git.fields("ls-files", "-z", "--others", "--exclude-standard")
     paths = sorted({*changed, *untracked})
@@ -46,7 +46,8 @@ def checkout_tree(repo: Repository, base: str, paths: list[str]) -> str:
         return repo.git.run("write-tree", environment=private)
 
 
-def _start(repo: Repository, since: str | None) -> str:
+def start_of(repo: Repository, since: str | None) -> str:
+    """Where HEAD left `since`, else HEAD itself, else the empty tree."""
     head = repo.resolve("HEAD")
     if since is None:
         return head or repo.git.run("hash-object", "-t", "tree", os.devnull)

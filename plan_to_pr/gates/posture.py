@@ -107,10 +107,14 @@ def _plain(name: str) -> str:
 def known_gate(name: str, gates: Collection[str], setting: str = "") -> str:
     """The gate's own spelling. A variable's name can hold no hyphen or lower case."""
     spelled = {_plain(gate): gate for gate in gates}
-    if _plain(name) in spelled:
-        return spelled[_plain(name)]
-    near = get_close_matches(_plain(name), spelled, n=1, cutoff=0.55)
-    raise UsageError(
+    if name not in gates and _plain(name) not in spelled:
+        raise no_such_gate(name, gates, setting)
+    return name if name in gates else spelled[_plain(name)]
+
+
+def no_such_gate(name: str, gates: Collection[str], setting: str = "") -> UsageError:
+    near = get_close_matches(_plain(name), gates, n=1, cutoff=0.55)
+    return UsageError(
         f"There is no gate named {name}{f', as {setting} says' if setting else ''}.",
-        f"Did you mean {spelled[near[0]]}?" if near else f"Name one of: {', '.join(gates)}.",
+        f"Did you mean {near[0]}?" if near else f"Name one of: {', '.join(gates)}.",
     )

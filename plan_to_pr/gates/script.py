@@ -12,10 +12,8 @@ from plan_to_pr.core.gates_config import DocsRule
 from plan_to_pr.core.secrets import redact
 from plan_to_pr.gates.change import Change, Intent
 from plan_to_pr.gates.files import EditedFiles
-from plan_to_pr.gates.findings import Finding, worst
+from plan_to_pr.gates.findings import EXIT_CODES, Finding, worst
 from plan_to_pr.workspace.repository import Repository
-
-_EXIT_CODES = {"pass": 0, "broken": 1, "fail": 2, "uncertain": 3}
 
 
 def run_on_facts(decide: Callable[[Any], Iterable[Finding]]) -> NoReturn:
@@ -25,7 +23,7 @@ def run_on_facts(decide: Callable[[Any], Iterable[Finding]]) -> NoReturn:
         findings = [Finding(refusal.message)]
     for finding in findings:
         print(redact(finding.message), file=sys.stderr)
-    sys.exit(_EXIT_CODES[worst(findings)])
+    sys.exit(EXIT_CODES[worst(findings)])
 
 
 def run_on_change(judge: Callable[[Change], Iterable[Finding]]) -> NoReturn:

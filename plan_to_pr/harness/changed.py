@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from plan_to_pr.core.errors import UsageError
+from plan_to_pr.gates.local_changes import start_of
 from plan_to_pr.harness.cases import cases_of
 from plan_to_pr.harness.mutants import Mutant
 from plan_to_pr.harness.site import Site
@@ -18,14 +19,7 @@ def touched_since(site: Site, base: str | None, paths: Sequence[str]) -> Callabl
     if site.repo is None or site.repo.root != site.root.resolve():
         raise UsageError(f"--changed needs a git checkout at {site.root}.", "Leave --changed out.")
     git, registry = site.repo.git, site.registry
-    start = git.optional("merge-base", "--end-of-options", base or "HEAD", "HEAD")
-    if start is None:
-        if base:
-            raise UsageError(
-                f"{base} is no commit that shares history with HEAD.",
-                "Fetch it (in a shallow clone, deepen it), or give another --base.",
-            )
-        return lambda mutant: True
+    start = start_of(site.repo, base)
     known = set(git.fields("ls-tree", "-r", "-z", "--name-only", start))
     changed = {*git.fields(*_DIFF, "--name-only", "-z", start), *(set(site.files) - known)}
     folder = registry.folder.relative_to(site.root)

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from ast_grep_py import SgNode, SgRoot
+from ast_grep_py import SgNode
 
 from plan_to_pr.core.text import well_formed
+from plan_to_pr.gates.trees import parse
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _SUBSHELLS = ("subshell", "command_substitution")
@@ -53,8 +54,8 @@ def calls_in(command: str, root: Path, project: str = ".", own: str = ".") -> li
 
 def _calls(command: str, root: Path, here: Path, folders: dict[str, str]) -> Iterator[Call]:
     # Each `cd` still in force, with the offset at which its subshell ends.
-    moves = [(len(command.encode()) + 1, here)]
-    for node in SgRoot(command, "bash").root().find_all(kind="command"):
+    moves = [(len(command) + 1, here)]
+    for node in parse(command, "bash").find_all(kind="command"):
         moves = [move for move in moves if move[0] > node.range().start.index]
         end, here = moves[-1]
         parts = filter(None, (node.field("name"), *node.field_children("argument")))

@@ -20,7 +20,7 @@ _MOST_TASKS_IN_A_TICKET = 30
 
 
 @dataclass(frozen=True)
-class Change:
+class PastChange:
     base: str
     head: str
     message: str
@@ -30,7 +30,7 @@ class Change:
         return one_line(self.message.partition("\n")[0])
 
 
-def changes_in(repo: Repository, rev: str, limit: int) -> tuple[str, dict[Unit, list[Change]]]:
+def changes_in(repo: Repository, rev: str, limit: int) -> tuple[str, dict[Unit, list[PastChange]]]:
     """The commit that `rev` names, and the newest changes before it in each unit."""
     tip = repo.git.optional("rev-parse", "--verify", "--end-of-options", f"{rev}^{{commit}}")
     if tip is None:
@@ -43,7 +43,9 @@ def changes_in(repo: Repository, rev: str, limit: int) -> tuple[str, dict[Unit, 
     mainline = _log(repo.git, tip, limit * _MOST_TASKS_IN_A_TICKET, "--first-parent")
     for _, group in groupby(mainline, key=lambda entry: entry[0]):
         parts = [change for _, change in group]
-        tasks.append(Change(parts[-1].base, parts[0].head, "\n\n".join(p.message for p in parts)))
+        tasks.append(
+            PastChange(parts[-1].base, parts[0].head, "\n\n".join(p.message for p in parts))
+        )
     if not tasks:
         raise UsageError(
             f"{rev} has no commit with a parent, so there is no change to replay.",
@@ -52,18 +54,18 @@ def changes_in(repo: Repository, rev: str, limit: int) -> tuple[str, dict[Unit, 
     return tip, {"commit": commits, "task": tasks[:limit]}
 
 
-def _log(git: Git, tip: str, limit: int, which: str) -> list[tuple[str, Change]]:
+def _log(git: Git, tip: str, limit: int, which: str) -> list[tuple[str, PastChange]]:
     """Each change with the ticket that it belongs to, or with its own id."""
     found = []
     for record in git.fields("log", "-z", _LAYOUT, which, f"--max-count={limit}", tip, "--"):
         head, parents, plan, task, message = well_formed(record).split("\n", 4)
         ticket = f"{plan} {task.partition('.')[0]}" if plan and task else head
         if parents:
-            found.append((ticket, Change(parents.split()[0], head, message.strip())))
+            found.append((ticket, PastChange(parents.split()[0], head, message.strip())))
     return found
 
 
-def stage_change(repo: Repository, folder: Path, change: Change) -> list[str]:
+def stage_change(repo: Repository, folder: Path, change: PastChange) -> list[str]:
     """Leave `folder` as it was just before the change was committed. Gives the changed paths."""
     git = Git(folder)
     if not (folder / ".git").is_dir():

@@ -3,21 +3,17 @@
 import re
 import warnings
 from dataclasses import dataclass, field
-from pathlib import PurePath
 
-from ast_grep_py import SgNode, SgRoot
+from ast_grep_py import SgNode
 
 from plan_to_pr.core.text import shorten, well_formed
+from plan_to_pr.gates.kinds import language_of
+from plan_to_pr.gates.trees import line_of, parse, text_at
 from plan_to_pr.harness.script_operators import JAVASCRIPT, PYTHON, script_changes
 from plan_to_pr.harness.shell_operators import shell_changes
-from plan_to_pr.harness.syntax import BRANCHES, FUNCTIONS, Change, is_shell_list, span
+from plan_to_pr.harness.syntax import BRANCHES, FUNCTIONS, Edit, is_shell_list, span
 
-_BY_ENDING = {
-    **dict.fromkeys((".sh", ".bash"), "bash"),
-    **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),
-    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
-    ".py": "python",
-}
+_READ = ("python", "javascript", "typescript")
 _BY_PROGRAM = {
     r"\b(ba|da|k|z)?sh\b": "bash",
     r"\bpython|\buv\b": "python",
@@ -56,10 +52,12 @@ class Mutant:
         return well_formed("\n".join(s + line for s, text in signed for line in text.splitlines()))
 
 
-def language_of(path: str, text: str, hint: str = "") -> str | None:
+def script_language(path: str, text: str, hint: str = "") -> str | None:
     """By ending, else by the #! line, else by `hint`, the command that runs it."""
-    if language := _BY_ENDING.get(PurePath(path).suffix.lower()):
-        return language
+    if path.lower().endswith((".sh", ".bash")):
+        return "bash"
+    if language_of(path) in _READ:
+        return language_of(path)
     command = text.partition("\n")[0] if text.startswith("#!") else hint
     return next((name for words, name in _BY_PROGRAM.items() if re.search(words, command)), None)
 
@@ -78,7 +76,7 @@ def mutants_of(path: str, text: str, language: str) -> list[Mutant]:
             operator=change.operator,
             snippet=squeezed(text[span(change.first)[0] : span(change.last)[1]]),
             within=_within(change),
-            line=change.first.range().start.line + 1,
+            line=line_of(change.first),
             last_line=change.last.range().end.line + 1,
             start=change.start,
             end=change.end,
@@ -103,15 +101,15 @@ def syntax_errors(text: str, language: str) -> int:
 
 def _tree(text: str, language: str) -> SgNode:
     # One character for one, so that positions hold in the original.
-    return SgRoot(well_formed(text).replace("\ufeff", " "), language).root()
+    return parse(text.replace("\ufeff", " "), language)
 
 
-def _within(change: Change) -> str:
+def _within(change: Edit) -> str:
     start, function, branch = span(change.first)[0], "", ""
     for parent in change.first.ancestors():
         head = parent.text().partition("\n")[0]
         if parent.kind() in FUNCTIONS:
-            function = name.text() if (name := parent.field("name")) else ""
+            function = text_at(parent, "name")
             break
         if not branch and (parent.kind() in BRANCHES or is_shell_list(parent)):
             branch = head if span(parent)[0] != start else ""

@@ -13,7 +13,7 @@ from plan_to_pr.gates.registry import Gate
 from plan_to_pr.harness.bench import Bench, CaseResult
 from plan_to_pr.harness.cases import Case
 from plan_to_pr.harness.changed import touched_since
-from plan_to_pr.harness.mutants import Mutant, language_of, mutants_of, syntax_errors
+from plan_to_pr.harness.mutants import Mutant, mutants_of, script_language, syntax_errors
 from plan_to_pr.harness.processes import Pool, Steps
 from plan_to_pr.harness.site import Site
 from plan_to_pr.harness.stage import Stage
@@ -92,7 +92,7 @@ def _mutants(
     text = (site.root / path).read_bytes().decode(errors="surrogateescape")
     owner = next(gate for gate in gates.values() if path in gate.files)
     hint = " ".join(owner.interpreter) or ("" if Path(path).suffix or "\0" in text else "sh")
-    language = language_of(path, text, hint)
+    language = script_language(path, text, hint)
     if language is None:
         report.unchecked[path] = "it is not shell, Python or JavaScript"
         return []
@@ -159,7 +159,8 @@ def _tally(
     other_files: set[str],
 ) -> None:
     survivors = [mutant for mutant, fate in fates.items() if fate == "survived"]
-    covered = pair_up(declarations, survivors)
+    others = [*not_run, *(mutant for mutant, fate in fates.items() if fate != "survived")]
+    covered = pair_up(declarations, survivors, others)
     report.mutants, report.killed = len(fates), list(fates.values()).count("killed")
     report.hung = [_described(mutant) for mutant, fate in fates.items() if fate == "hung"]
     report.survivors = [

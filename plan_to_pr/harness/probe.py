@@ -8,14 +8,15 @@ from functools import partial
 from pathlib import Path
 
 from plan_to_pr.core.errors import UsageError
+from plan_to_pr.gates.findings import Result
 from plan_to_pr.gates.registry import OWN_FOLDER, Gate
 from plan_to_pr.harness.bench import excerpt
-from plan_to_pr.harness.history import UNITS, Change, Unit, changes_in, stage_change
+from plan_to_pr.harness.history import UNITS, PastChange, Unit, changes_in, stage_change
 from plan_to_pr.harness.processes import Pool, Steps
 from plan_to_pr.harness.site import Site
 from plan_to_pr.harness.stage import Stage
 from plan_to_pr.harness.triage import Accusation, Runs, Thresholds, Triage, read_triage
-from plan_to_pr.harness.verdicts import Verdict, is_agent_hook, verdict_of
+from plan_to_pr.harness.verdicts import is_agent_hook, verdict_of
 from plan_to_pr.workspace.repository import Repository
 
 _TO_WARN, _TO_BLOCK = 0.7, 0.9
@@ -48,7 +49,7 @@ def probe(
     note(f"Recorded the thresholds: {bars.warn:.0%} precision to warn, {bars.block:.0%} to block.")
     if is_agent_hook(gate):
         note(f"{name} is an agent's hook. History holds changes to files, but no tool calls.")
-    units: dict[Change, list[Unit]] = {}
+    units: dict[PastChange, list[Unit]] = {}
     for unit in UNITS:
         for change in changes[unit]:
             units.setdefault(change, []).append(unit)
@@ -78,8 +79,14 @@ def _opened(path: Path, name: str, threshold: float | None) -> Triage:
 
 
 def _replay(
-    stage: Stage, repo: Repository, name: str, gate: Gate, change: Change, unit: Unit, slot: Path
-) -> Steps[tuple[Verdict, str]]:
+    stage: Stage,
+    repo: Repository,
+    name: str,
+    gate: Gate,
+    change: PastChange,
+    unit: Unit,
+    slot: Path,
+) -> Steps[tuple[Result, str]]:
     folder = slot / "checkout"
     files = stage_change(repo, folder, change)
     event = {"gate": name, "event": "probe", "unit": unit, "base": change.base, "head": change.head}
@@ -99,8 +106,8 @@ def _replay(
 def _with_results(
     triage: Triage,
     tip: str,
-    units: dict[Change, list[Unit]],
-    results: dict[Change, tuple[Verdict, str]],
+    units: dict[PastChange, list[Unit]],
+    results: dict[PastChange, tuple[Result, str]],
 ) -> Triage:
     # A label holds for as long as the gate says the same about the same change.
     earlier = {(old.base, old.head, old.accusation): old for old in triage.accusations}

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from ast_grep_py import SgNode
 
+from plan_to_pr.gates.trees import text_at
 from plan_to_pr.harness.syntax import (
     DECISION,
     REFUSING_NAME,
-    Change,
+    Edit,
     flag_value,
     in_branch,
     replacing,
@@ -58,7 +59,7 @@ PYTHON = Dialect("pass", "None", "not ")
 JAVASCRIPT = Dialect(";", "null", "!")
 
 
-def script_changes(root: SgNode, dialect: Dialect) -> Iterator[Change]:
+def script_changes(root: SgNode, dialect: Dialect) -> Iterator[Edit]:
     pending = [root]
     while pending:
         node = pending.pop()
@@ -67,7 +68,7 @@ def script_changes(root: SgNode, dialect: Dialect) -> Iterator[Change]:
             pending += node.children()
 
 
-def _changes(node: SgNode, dialect: Dialect) -> Iterator[Change]:
+def _changes(node: SgNode, dialect: Dialect) -> Iterator[Edit]:
     match node.kind():
         case "call" | "call_expression":
             yield from _call(node, dialect)
@@ -90,11 +91,10 @@ def _operands(node: SgNode | None) -> list[SgNode]:
 
 
 def _called(node: SgNode) -> str:
-    function = node.field("function") if node.kind() in ("call", "call_expression") else None
-    return function.text() if function else ""
+    return text_at(node, "function") if node.kind() in ("call", "call_expression") else ""
 
 
-def _call(node: SgNode, dialect: Dialect) -> Iterator[Change]:
+def _call(node: SgNode, dialect: Dialect) -> Iterator[Edit]:
     name, arguments = _called(node), _operands(node.field("arguments"))
     if _EXITS.fullmatch(name) and arguments and arguments[0].text() not in ("0", "None"):
         code = arguments[0]
@@ -119,7 +119,7 @@ def _gives_a_boolean(node: SgNode, name: str) -> bool:
     return not negated and not re.search(r"(?:search|\bmatch|fullmatch)$", name)
 
 
-def _comparison(node: SgNode, dialect: Dialect) -> Iterator[Change]:
+def _comparison(node: SgNode, dialect: Dialect) -> Iterator[Edit]:
     if re.search(r"^__name__\b|^require\.main\b", node.text()):
         return
     for child in node.children():
@@ -129,7 +129,7 @@ def _comparison(node: SgNode, dialect: Dialect) -> Iterator[Change]:
             yield replacing(operator, node, opposite, child)
 
 
-def _return(node: SgNode, dialect: Dialect) -> Iterator[Change]:
+def _return(node: SgNode, dialect: Dialect) -> Iterator[Edit]:
     for value in _operands(node)[:1]:
         text = value.text()
         is_reason = value.kind() in (*_TEXTS, "list", "array", "tuple") and len(text) > 2
@@ -145,7 +145,7 @@ def _return(node: SgNode, dialect: Dialect) -> Iterator[Change]:
             yield replacing("return-zero", node, dialect.null, value)
 
 
-def _assignment(node: SgNode) -> Iterator[Change]:
+def _assignment(node: SgNode) -> Iterator[Edit]:
     name, value = node.field("left"), node.field("right")
     if not (name and value):
         return
@@ -156,7 +156,7 @@ def _assignment(node: SgNode) -> Iterator[Change]:
         yield replacing("flag-zero", node, cleared, value)
 
 
-def _statement(node: SgNode, dialect: Dialect) -> Iterator[Change]:
+def _statement(node: SgNode, dialect: Dialect) -> Iterator[Edit]:
     for inner in _operands(node)[:1]:
         called, kind = _called(inner), inner.kind()
         if kind == "yield":

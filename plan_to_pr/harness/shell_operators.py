@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
+from plan_to_pr.gates.trees import text_at
 from plan_to_pr.harness.syntax import (
     DECISION,
     REFUSING_NAME,
-    Change,
+    Edit,
     flag_value,
     in_branch,
     replacing,
@@ -31,7 +32,7 @@ _EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expressi
 _CONDITIONS = ("if_statement", "elif_clause", "while_statement", "list")
 
 
-def shell_changes(root: SgNode) -> Iterator[Change]:
+def shell_changes(root: SgNode) -> Iterator[Edit]:
     refusers = set(_functions_that_exit(root))
     for node in root.find_all(kind="command"):
         yield from _command(node, refusers)
@@ -56,9 +57,8 @@ def _functions_that_exit(root: SgNode) -> Iterator[str]:
             yield name.text()
 
 
-def _command(node: SgNode, refusers: set[str]) -> Iterator[Change]:
-    name, arguments = node.field("name"), node.field_children("argument")
-    program = name.text() if name else ""
+def _command(node: SgNode, refusers: set[str]) -> Iterator[Edit]:
+    program, arguments = text_at(node, "name"), node.field_children("argument")
     if program in ("exit", "return"):
         if arguments and arguments[0].text().strip("\"'") != "0":
             yield replacing(f"{program}-zero", node, "0", arguments[0])
@@ -75,7 +75,7 @@ def _command(node: SgNode, refusers: set[str]) -> Iterator[Change]:
             yield replacing("drop-refusal", node, ":")
 
 
-def _match(node: SgNode) -> Iterator[Change]:
+def _match(node: SgNode) -> Iterator[Edit]:
     """Only where its exit code decides something, and is not negated already."""
     piped, outer = False, node
     for parent in node.ancestors():
@@ -100,7 +100,7 @@ def _tokens(node: SgNode) -> Iterator[SgNode]:
             yield child
 
 
-def _test(tokens: list[SgNode], bracket: str) -> Iterator[Change]:
+def _test(tokens: list[SgNode], bracket: str) -> Iterator[Edit]:
     for index, token in enumerate(tokens[:-1]):
         word, after = token.text(), tokens[index + 1]
         before = tokens[index - 1] if index else None
@@ -108,31 +108,31 @@ def _test(tokens: list[SgNode], bracket: str) -> Iterator[Change]:
         if word == "!":
             last = next((t for t in tokens[index:] if t.text() in ("&&", "||")), None)
             end = tokens[-1] if last is None else tokens[[*map(span, tokens)].index(span(last)) - 1]
-            yield Change("drop-negation", token, end, span(token)[0], span(after)[0], "")
+            yield Edit("drop-negation", token, end, span(token)[0], span(after)[0], "")
         elif starts and re.fullmatch("-[a-zA-Z]", word):
             if before is None or before.text() != "!":
                 opposite = {"-z": "-n", "-n": "-z"}.get(word, f"! {word}")
-                yield Change("invert-test", token, after, *span(token), opposite)
+                yield Edit("invert-test", token, after, *span(token), opposite)
         elif before and not starts:
             yield from _comparison(before, token, after, bracket)
     if len(tokens) == 1 and bracket != "((":
         yield replacing("invert-test", tokens[0], f"-z {tokens[0].text()}")
 
 
-def _comparison(left: SgNode, token: SgNode, right: SgNode, bracket: str) -> Iterator[Change]:
+def _comparison(left: SgNode, token: SgNode, right: SgNode, bracket: str) -> Iterator[Edit]:
     word = token.text()
     if bracket == "((" and word in _ORDERS:
-        yield Change("invert-order", left, right, *span(token), _ORDERS[word])
+        yield Edit("invert-order", left, right, *span(token), _ORDERS[word])
     elif word in _OPPOSITES and (bracket, word) != ("((", "="):
         operator, opposite = _OPPOSITES[word]
         opposite = "=" if (bracket, opposite) == ("[", "==") else opposite
-        yield Change(operator, left, right, *span(token), opposite)
+        yield Edit(operator, left, right, *span(token), opposite)
     elif word in ("=~", "<", ">", "-nt", "-ot"):
         operator = "invert-match" if word == "=~" else "invert-order"
-        yield Change(operator, left, right, *span(left), f"! {left.text()}")
+        yield Edit(operator, left, right, *span(left), f"! {left.text()}")
 
 
-def _assignment(node: SgNode) -> Iterator[Change]:
+def _assignment(node: SgNode) -> Iterator[Edit]:
     name, value = node.field("name"), node.field("value")
     if not (name and value):
         return

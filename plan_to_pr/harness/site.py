@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
 from plan_to_pr.core.errors import UsageError
+from plan_to_pr.gates.files import CheckoutFiles
+from plan_to_pr.gates.posture import no_such_gate
 from plan_to_pr.gates.registry import OWN_FOLDER, Gate, Registry, builtin_registry, read_registry
 from plan_to_pr.workspace.repository import Repository
 
@@ -43,10 +44,7 @@ class Site:
     @cached_property
     def files(self) -> list[str]:
         """What git tracks, or would."""
-        if self.repo is None:
-            return []
-        listed = self.repo.git.fields("ls-files", "-z", "-co", "--exclude-standard")
-        return sorted(set(listed))
+        return sorted(CheckoutFiles(self.repo).paths) if self.repo else []
 
     def pick(self, names: Sequence[str]) -> dict[str, Gate]:
         """The named gates, or all."""
@@ -58,9 +56,5 @@ class Site:
             )
         for name in names:
             if name not in gates:
-                near = get_close_matches(name, gates, n=1)
-                raise UsageError(
-                    f"There is no gate named {name}.",
-                    f"Did you mean {near[0]}?" if near else f"Name one of: {', '.join(gates)}.",
-                )
+                raise no_such_gate(name, gates)
         return {name: gates[name] for name in names or gates}

@@ -1,7 +1,6 @@
 """Where a runner is run: a copy of its repository, a home of its own, and no keys."""
 
 import os
-import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.secrets import is_key_file, is_secret_name
+from plan_to_pr.gates.own import interpreter_of
 from plan_to_pr.gates.registry import Gate
 from plan_to_pr.harness import warm
 from plan_to_pr.harness.processes import Ended, Launch, Steps
@@ -20,7 +20,7 @@ _LARGEST_FILE_COPIED = 2_000_000
 _LINKED = ("node_modules", ".venv", "venv")
 _NEVER_COPIED = (*_LINKED, ".git", "__pycache__", "worktrees")
 _BY_ENDING = {".py": "python3", ".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "node"}
-PROJECT_VARIABLES = tuple(
+_PROJECT_VARIABLES = tuple(
     f"{agent}_PROJECT_DIR" for agent in ("CLAUDE", "GEMINI", "CURSOR", "FACTORY")
 )
 # Toolchains that would otherwise look for themselves in the new home.
@@ -80,7 +80,7 @@ class Stage:
             argv = [str(original / gate.runner), *gate.args, *arguments]
             body = warm.as_script(original, gate.runner, changed)
             return (yield Launch(argv, folder, environment, timeout, stdin, body))
-        root = self.copy_in(slot)
+        root = self._copy_in(slot)
         if changed:
             (root / changed[0]).write_bytes(changed[1].encode(errors="surrogateescape"))
         _lend_sources(gate, root, folder)
@@ -98,13 +98,13 @@ class Stage:
         (home / ".gitconfig").write_text(_GIT_CONFIG)
         return {
             **self._inherited,
-            **dict.fromkeys((*PROJECT_VARIABLES, "CASE_DIR", "PWD"), str(folder)),
+            **dict.fromkeys((*_PROJECT_VARIABLES, "CASE_DIR", "PWD"), str(folder)),
             **dict.fromkeys(("HOME", "TMPDIR"), str(home)),
-            "GATE_ROOT": str(self.copy_in(slot)),
+            "GATE_ROOT": str(self._copy_in(slot)),
             "GIT_CEILING_DIRECTORIES": str(folder.parent),
         }
 
-    def copy_in(self, slot: Path) -> Path:
+    def _copy_in(self, slot: Path) -> Path:
         """The slot's copy of the repository. Built-in gates are changed in memory."""
         original, root = self.site.root, slot / "repo"
         if self.site.registry.builtin:
@@ -182,7 +182,7 @@ def _lend_sources(gate: Gate, root: Path, folder: Path) -> None:
 
 def _interpreter(gate: Gate, runner: Path) -> list[str]:
     if gate.interpreter:
-        return [word for words in gate.interpreter for word in shlex.split(words)]
+        return interpreter_of(gate)
     with runner.open("rb") as file:
         first = file.readline(300)
     if os.access(runner, os.X_OK) and (first.startswith(b"#!") or b"\0" in first):

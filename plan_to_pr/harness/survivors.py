@@ -50,19 +50,29 @@ def read_declarations(registry: Registry) -> Sequence[Declaration]:
     return read_saved(path, _SurvivorsFile).survivors if path.exists() else ()
 
 
-def pair_up(declarations: Sequence[Declaration], survivors: Sequence[Mutant]) -> dict[int, Mutant]:
+def pair_up(
+    declarations: Sequence[Declaration], survivors: Sequence[Mutant], others: Sequence[Mutant]
+) -> dict[int, Mutant]:
     """The survivor that each declaration covers, by its index. The closest fits choose first."""
     fits = [
         (entry.within is None, abs((entry.line or 0) - mutant.line), index, place)
         for index, entry in enumerate(declarations)
         for place, mutant in enumerate(survivors)
-        if entry.names(mutant)
+        if entry.names(mutant) and not _may_mean_another(entry, mutant, others)
     ]
     places: dict[int, int] = {}
     for *_, index, place in sorted(fits):
         if index not in places and place not in places.values():
             places[index] = place
     return {index: survivors[place] for index, place in places.items()}
+
+
+def _may_mean_another(entry: Declaration, survivor: Mutant, others: Sequence[Mutant]) -> bool:
+    """Without `within`, only its line tells an entry's code from a twin that did not survive."""
+    if entry.within is not None:
+        return False
+    line, twins = entry.line, filter(entry.names, others)
+    return any(line is None or abs(t.line - line) <= abs(survivor.line - line) for t in twins)
 
 
 def draft_entry(mutant: Mutant) -> dict[str, object]:

@@ -23,7 +23,7 @@ _SET = {"0": "1", "false": "true", "False": "True", "no": "yes"}
 
 
 @dataclass(frozen=True)
-class Change:
+class Edit:
     operator: str
     # The code that names the change runs from `first` to `last`.
     first: SgNode
@@ -38,8 +38,8 @@ def span(node: SgNode) -> tuple[int, int]:
     return where.start.index, where.end.index
 
 
-def replacing(operator: str, node: SgNode, text: str, part: SgNode | None = None) -> Change:
-    return Change(operator, node, node, *span(part or node), text)
+def replacing(operator: str, node: SgNode, text: str, part: SgNode | None = None) -> Edit:
+    return Edit(operator, node, node, *span(part or node), text)
 
 
 def is_shell_list(node: SgNode) -> bool:

@@ -1,12 +1,10 @@
 """What a runner's ending means to whatever calls it."""
 
 import re
-from typing import Literal
 
+from plan_to_pr.gates.findings import Result, result_of
 from plan_to_pr.gates.registry import Gate
 from plan_to_pr.harness.processes import Ended
-
-Verdict = Literal["pass", "fail", "uncertain", "broken"]
 
 # A coding agent's hook may exit 0 and refuse in JSON.
 _JSON_REFUSAL = re.compile(
@@ -32,12 +30,10 @@ def is_agent_hook(gate: Gate) -> bool:
     return any(re.search(r"\.(json|md):", place) for place in gate.trigger.where)
 
 
-def verdict_of(gate: Gate, ended: Ended) -> Verdict:
+def verdict_of(gate: Gate, ended: Ended) -> Result:
     if ended.trouble or crashed(ended):
         return "broken"
-    if ended.code == 0:
-        return "fail" if is_agent_hook(gate) and _JSON_REFUSAL.search(ended.stdout) else "pass"
-    if ended.code == 3:
-        return "uncertain"
+    if ended.code == 0 and is_agent_hook(gate) and _JSON_REFUSAL.search(ended.stdout):
+        return "fail"
     # Git stops at exit 1, but an agent and the pipeline take that for an accident.
-    return "fail" if ended.code == 2 or (ended.code == 1 and is_commit_hook(gate)) else "broken"
+    return "fail" if ended.code == 1 and is_commit_hook(gate) else result_of(ended.code)

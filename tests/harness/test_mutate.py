@@ -63,11 +63,16 @@ def test_a_declaration_follows_its_code_and_no_other(hooks):
     assert "SURVIVED" in out
 
 
-def test_one_entry_covers_one_of_two_identical_lines(hooks):
+def test_an_entry_without_within_covers_one_line_and_never_passes_to_its_twin(hooks):
+    def declared(**place):
+        entry = {"runner": RUNNER, "operator": "exit-zero", "snippet": "exit 2", **ACCEPTED}
+        hooks.save("survivors.json", survivors=[entry | place])
+        return [s["declared"] for s in hooks.json("mutate", expect=1)["survivors"]]
+
+    # The `exit 2` on line 6 is killed; those on lines 10 and 14 survive.
     hooks.no_drop(NO_DROP + TRUNCATE * 2)
-    entry = {"runner": RUNNER, "operator": "exit-zero", "snippet": "exit 2", **ACCEPTED}
-    hooks.save("survivors.json", survivors=[entry])
-    assert [s["declared"] for s in hooks.json("mutate", expect=1)["survivors"]] == [True, False]
+    assert declared(line=9) == [True, False]
+    assert declared(line=6) == declared() == [False, False]
 
 
 def test_red_cases_and_missing_cases_are_never_a_pass(hooks):

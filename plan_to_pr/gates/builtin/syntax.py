@@ -11,7 +11,14 @@ from plan_to_pr.core.text import one_line
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.findings import Finding
 from plan_to_pr.gates.script import run_on_change
-from plan_to_pr.gates.trees import brackets_pair_up, first_error, line_of, parse, python_tree
+from plan_to_pr.gates.trees import (
+    brackets_pair_up,
+    first_error,
+    line_of,
+    parse,
+    plain_json,
+    python_tree,
+)
 
 _DATA = {".json": "json", ".toml": "toml", ".yaml": "yaml", ".yml": "yaml"}
 # Their grammars refuse about one real file in fifty.
@@ -21,7 +28,6 @@ _JSON_WITH_COMMENTS = re.compile(
     r"(?:^|/)(?:\.vscode/|\.devcontainer|\.?(?:[tj]sconfig|eslintrc|babelrc|deno|turbo|biome"
     r"|appsettings|devcontainer|pyrightconfig|renovate|tslint))[^/]*"
 )
-_STRING_OR_EXTRA = re.compile(r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/|,(?=\s*[\]}])')
 _NEWER_PYTHON = re.compile(r"""^\s*type \w|\b(?:def|class) \w+\[|\br?[ft]r?["']|except [\w.]+,""")
 
 
@@ -63,10 +69,7 @@ def _read(path: str, kind: str, text: str) -> None:
         case "toml":
             tomllib.loads(text)
         case "json":
-            if _JSON_WITH_COMMENTS.search(path):
-                # Twice: a comment can hide a trailing comma.
-                text = _STRING_OR_EXTRA.sub(r"\1", _STRING_OR_EXTRA.sub(r"\1", text))
-            json.loads(text)
+            json.loads(plain_json(text) if _JSON_WITH_COMMENTS.search(path) else text)
         case _:
             _read_yaml(text)
 
