@@ -2,12 +2,12 @@
 
 import ast
 import re
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 
 from plan_to_pr.core.file_kinds import SCRIPT_LANGUAGES, language_of
 from plan_to_pr.core.limits import MAX_FILE_BYTES
+from plan_to_pr.gates.trees import python_tree
 
 _KEYWORD_DEFINITION = re.compile(
     r"^[ \t]{0,40}+(?:(?:export|default|public|private|protected|internal|static|abstract|final"
@@ -80,11 +80,9 @@ def is_private(path: str, text: str, name: str) -> bool:
     exported = re.search(
         rf"\bexports?\b(?:.{{0,200}}|[^{{\n]{{0,20}}\{{[^}}(]{{0,2000}})\b{own}\b", text
     )
-    return (
-        language_of(path) in SCRIPT_LANGUAGES
-        and "export" in text
-        and bool(at_the_top and not exported)
-    )
+    # What a plain script defines is global.
+    is_module = language_of(path) in SCRIPT_LANGUAGES and re.search(r"(?m)^import |export", text)
+    return bool(is_module and at_the_top and not exported)
 
 
 def _by_pattern(text: str) -> Definitions:
@@ -108,8 +106,6 @@ def _headings(text: str) -> Definitions:
 
 
 def _python(text: str) -> Definitions:
-    with warnings.catch_warnings(action="ignore"):
-        module = ast.parse(text)
     working: dict[str, bool] = {}
     imported: set[str] = set()
 
@@ -130,7 +126,7 @@ def _python(text: str) -> Definitions:
             elif isinstance(child, ast.If | ast.Try | ast.ExceptHandler):
                 visit(child, prefix)
 
-    visit(module, "")
+    visit(python_tree(text), "")
     stubs = frozenset(name for name in working if not working[name])
     return Definitions(frozenset(working), stubs, frozenset(imported))
 

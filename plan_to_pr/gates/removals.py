@@ -21,6 +21,11 @@ _TEST_VERB = re.compile(
     re.IGNORECASE,
 )
 _FILLER = {"test", "should", "with", "from", "that", "when", "this", "file", "their", "return"}
+# As in "delete the js folder" or "remove the gitpod and docker configs".
+_KIND_OF_FILES = re.compile(
+    r"(?i)((?:[\w.-]{1,60}(?:,| and|, and) ){0,5}[\w.-]{1,60}) "
+    r"(?:folder|director(?:y|ie)|file|config)s?(?= and |\W*$| \()"
+)
 _NAME = re.compile(r"[\w./-]+")
 
 
@@ -31,14 +36,21 @@ class Removals:
         # What goes under its own name only: "remove sub from Calc" spares the rest of Calc.
         self._named = {re.split(r"\W", name.removesuffix("()"))[-1] for name in excused}
         self._about_tests: list[str] = []
+        self._files: set[str] = set()
         for clause in re.split(r"[.;]\s|\n", task_text):
             target = _object_of(_VERB, clause)
             self._named |= words_in(target)
             self._whole |= _direct_objects(target)
+            for names in _KIND_OF_FILES.findall(_PREPOSITION.split(target[:500])[0]):
+                self._files |= {_bare(name) for name in _NAME.findall(names)}
             self._about_tests.append(_object_of(_TEST_VERB, clause))
 
     def cover_file(self, path: str) -> bool:
         return path in self._whole
+
+    def cover_deletion(self, path: str) -> bool:
+        """The text names the file or its folder loosely. That never excuses a loss inside it."""
+        return not self._files.isdisjoint(map(_bare, path.split("/")[-2:]))
 
     def cover(self, name: str) -> bool:
         if " " in name:
@@ -72,6 +84,10 @@ def _object_of(verbs: re.Pattern[str], clause: str) -> str:
 
 def _direct_objects(target: str) -> set[str]:
     return {name.rstrip(".") for name in _NAME.findall(_PREPOSITION.split(target, maxsplit=1)[0])}
+
+
+def _bare(name: str) -> str:
+    return name.lower().lstrip(".").partition(".")[0]
 
 
 def _topic(text: str) -> set[str]:

@@ -109,6 +109,8 @@ def _losses(
     if meant.cover_file(rewrite.path):
         return
     if rewrite.proposed is None:
+        if meant.cover_deletion(rewrite.path):
+            return
         lines = _lines(rewrite.committed)
         if 2 * len(lines - arrived.lines) > len(lines):
             yield "would be deleted"
