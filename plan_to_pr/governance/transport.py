@@ -70,9 +70,14 @@ class Transport:
 
     @cached_property
     def _client(self) -> "httpx2.Client":
+        import ssl
+
         import httpx2
 
+        # Loading the certificates takes a tenth of a second, and plain HTTP needs none.
+        is_plain = self._url.startswith("http://")
         return httpx2.Client(
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True,
             base_url=self._url,
             headers=self._headers,
             timeout=self._timeout,

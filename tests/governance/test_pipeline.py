@@ -62,20 +62,17 @@ def test_a_refusal_stops_every_command_that_writes_and_none_that_reads(world, se
 
 
 @only_sqlite
-@pytest.mark.parametrize(("step", "asked"), [("code T1.1", 1), ("code T1.2", 2)])
-def test_a_quarantine_in_mid_run_stops_the_next_call_or_write_until_release(
-    world, plane, step, asked
-):
+def test_a_quarantine_in_mid_run_stops_the_next_call_or_write_until_release(world, plane):
     world.approved(TWO_TASKS)
     govern(world, plane.url, plane.agent_token)
-    order_during(world, step, plane, "/agents/default/quarantine")
-
-    assert "Looping" in world.run("execute", expect=5).err
-    assert sum(call.startswith("code") for call in world.model.calls) == asked
-    assert not (world.plan_folder / "prs").exists()
+    for step in ("code T1.1", "code T1.2"):
+        order_during(world, step, plane, "/agents/default/quarantine")
+        assert "Looping" in world.run("execute", expect=5).err
+        assert world.model.calls[-1] == step
+        assert not (world.plan_folder / "prs").exists()
+        plane.order("/agents/default/release", reason="Fine")
     assert world.report()["tickets"][0]["failure"] is None
 
-    plane.order("/agents/default/release", reason="Fine")
     world.run("execute")
     assert world.committed_tasks() == ["T1.1", "T1.2"]
     assert len(world.model.calls) == len(set(world.model.calls))
@@ -94,10 +91,10 @@ def test_a_revoked_token_is_a_refusal(world, plane):
     assert issued["token"] not in result.text
 
 
-@pytest.mark.parametrize("fault", [(503, ""), (200, "<html>"), "hang up", "hang"], ids=str)
-def test_an_outage_warns_once_and_its_reports_arrive_with_the_next_run(world, server, fault):
+def test_an_outage_warns_once_and_its_reports_arrive_with_the_next_run(world, server):
+    """test_client.py has every kind of outage."""
     govern(world, server.url, "a-token")
-    server.faults["all"] = fault
+    server.faults["all"] = "hang up"
     world.model.will_say("plan", {"title": "X", "tickets": [TWO_TASKS]})
 
     assert world.run("plan", "Add a feature").err.count(server.url) == 1
