@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from ast_grep_py import SgNode
 
-from plan_to_pr.core.text import shorten, well_formed
 from plan_to_pr.core.file_kinds import language_of
+from plan_to_pr.core.text import shorten, well_formed
 from plan_to_pr.gates.trees import line_of, parse, text_at
 from plan_to_pr.harness.script_operators import JAVASCRIPT, PYTHON, script_changes
 from plan_to_pr.harness.shell_operators import shell_changes
