@@ -3,9 +3,11 @@
 import sys
 
 from plan_to_pr.cli import views
+from plan_to_pr.cli.output import Output
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.pipeline import approval
+from plan_to_pr.pipeline.forecast import Forecast, forecast_for
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.user_text import accept_text
 
@@ -19,7 +21,7 @@ def approve(session: Session, yes: bool) -> None:
             out.talk_on_stderr()
         report = session.report().model_copy(update={"destination": opened.plan.destination})
         views.show_plan(out, report)
-        views.show_review(out, report, review, session.project.config.budget)
+        _show_review(out, review, forecast_for(report, session.project.config.budget))
         out.add(changes=review.changes, commands=review.commands.listed())
         if yes:
             approval.decide(opened, "approved")
@@ -38,6 +40,16 @@ def reject(session: Session, reason: str) -> None:
     with session.opened() as opened:
         approval.decide(opened, "rejected", accept_text(reason, "reason"))
     _say_decision(session)
+
+
+def _show_review(out: Output, review: approval.Review, forecast: Forecast) -> None:
+    for label, text in review.checks:
+        views.fact(out, label, text)
+    views.fact(out, "Expected", forecast.text)
+    since = "the last decision" if review.standing.approval else "it was first written"
+    views.show_changes(out, f"Changed since {since}", review.changes)
+    for warning in (*review.warnings, *forecast.warnings):
+        out.progress.warn(warning)
 
 
 def _ask_and_decide(session: Session, opened: OpenPlan) -> bool:

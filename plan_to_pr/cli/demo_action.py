@@ -1,22 +1,20 @@
 """`demo`: the real commands, one after another, on the sample project."""
 
 import shlex
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from plan_to_pr.cli import executing_actions, planning_actions
 from plan_to_pr.cli.session import Session
-from plan_to_pr.core.config_reader import Settings, read_settings
-from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.oversight import NoOversight
 from plan_to_pr.pipeline import approval, upkeep
-from plan_to_pr.pipeline.demo import REQUEST, demo_project
-from plan_to_pr.workspace.repository import Repository
+from plan_to_pr.pipeline.demo import REQUEST, demo_project, users_settings
 
 
 def demo(session: Session, folder: str | None, live: bool) -> None:
     out = session.output
-    settings = _users_settings(session) if live else None
+    settings = users_settings(out.repo or Path(), out.progress) if live else None
     oversight = session.ask_to_start(settings) if settings else NoOversight()
     project = demo_project(Path(folder) if folder else None, out.progress, settings)
     session.project = replace(project, oversight=oversight)
@@ -59,15 +57,9 @@ def _invite_a_look(session: Session) -> None:
     out.say(("To look at the result", "bold"))
     for command in commands:
         out.say((shlex.join(command), "cyan"), indent=2, hang=None)
+    out.say(("To remove it", "bold"))
+    out.say((shlex.join(["rm", "-rf", str(out.repo)]), "cyan"), indent=2, hang=None)
     # The next step is for the user's repository, not for the sample.
     out.repo = None
-    out.next_step = "Run `plan-to-pr doctor` in your own repository."
-
-
-def _users_settings(session: Session) -> Settings:
-    """Those of the repository that the user is in, if any."""
-    try:
-        Repository.containing(session.output.repo or Path())
-    except UsageError:
-        return read_settings(Path.cwd())
-    return session.project.settings
+    run = "Run" if shutil.which("plan-to-pr") else "Install it with `pipx install .`, then run"
+    out.next_step = f"{run} `plan-to-pr doctor` in your own repository."

@@ -1,4 +1,4 @@
-"""What `gates list` and `gates run` show, and when they fail."""
+"""`gates list` and `gates run`."""
 
 import select
 import sys
@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from plan_to_pr.cli.session import Session
-from plan_to_pr.core.errors import UsageError, WorkFailed
 from plan_to_pr.core.text import count
 from plan_to_pr.pipeline import gating
 
@@ -63,13 +62,7 @@ def run(
     out.next_step = "Go on: no gate blocks this."
     if event is None and not names:
         out.next_step += " lint and test run only when named: `plan-to-pr gates run lint test`."
-    if blocking := [ruling for ruling in judged.rulings if ruling.blocks]:
-        said = "\n".join(f"{r.verdict.gate} {r.verdict.label()}: {r.reason}" for r in blocking)
-        advice = "Mend that, then try again."
-        if any(r.verdict.gate in ("lost-code", "protect-tests") for r in blocking):
-            advice = 'Mend that. If it is meant, say so: PLAN_TO_PR_INTENT="Remove NAME".'
-        # Agents stop only at exit 2.
-        raise (WorkFailed if event is None else UsageError)(said, blocking[0].next_step or advice)
+    gating.refuse_if_blocked(judged, request)
 
 
 def _hook_input(expected: bool) -> bytes | None:

@@ -22,10 +22,6 @@ _STATES = {
 _DESERVES = {"block": "deserves to block", "warn": "deserves to warn", "off": "misses both"}
 
 
-def near(path: Path) -> str:
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
 def _listing(out: Output, title: str, lines: Iterable[str], always: bool = True) -> None:
     lines = list(lines)
     if lines or always:
@@ -36,7 +32,7 @@ def _listing(out: Output, title: str, lines: Iterable[str], always: bool = True)
 
 def adopted(out: Output, names: list[str], registry: Path) -> None:
     if names:
-        out.say(f"Adopted into {near(registry)}: {', '.join(names)}.")
+        out.say(f"Adopted into {out.near(registry)}: {', '.join(names)}.")
     else:
         out.say("Nothing to adopt: no script of this repository is armed and unlisted.")
 

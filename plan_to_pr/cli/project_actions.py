@@ -1,46 +1,46 @@
 """The commands that set a repository up and keep it tidy."""
 
+from pathlib import Path
+
 from plan_to_pr.cli import views
 from plan_to_pr.cli.output import Output
 from plan_to_pr.cli.session import Session
-from plan_to_pr.core.errors import TryLater, UsageError
-from plan_to_pr.core.text import count
 from plan_to_pr.pipeline import upkeep
-from plan_to_pr.pipeline.batch.schedule import Scheduled, require_scheduler, write_schedule
-from plan_to_pr.pipeline.board_address import board_settings
-from plan_to_pr.pipeline.doctor import examine
-from plan_to_pr.pipeline.init import add_board, write_config
+from plan_to_pr.pipeline.batch.schedule import Scheduled
+from plan_to_pr.pipeline.doctor import examine, require_health
+from plan_to_pr.pipeline.init import initialise
 
 _COLOURS = {"ok": "green", "problem": "red", "outage": "red", "unchecked": "yellow"}
 _PLAN = 'Run `plan-to-pr plan "REQUEST"`.'
 
 
 def init(session: Session, board: str | None = None, schedule: str | None = None) -> None:
-    scheduler = None if schedule is None else require_scheduler(schedule)
-    settings = board_settings(session.project, board) if board is not None else []
-    out, result = session.output, write_config(session.project)
-    out.add(config=result.path, written=result.written, detected=result.commands.listed())
-    path = out.near(result.path)
-    added = bool(settings) and add_board(session.project, settings)
-    left = not result.written and not added
-    out.say(f"{path} exists, and is left as it is." if left else f"Wrote {path}.")
-    if settings:
-        out.add(board=settings, written=not left)
+    out, result = session.output, initialise(session.project, board, schedule)
+    changed = result.written or result.board_added
+    out.add(config=result.path, written=changed, detected=result.commands.listed())
+    _say_if_written(out, result.path, changed)
+    if result.board:
+        out.add(board=result.board)
+        added = result.board_added
         out.say("Under [board], it now has:" if added else "For that board, put under [board]:")
-        out.say("\n".join(settings), indent=2, hang=None)
+        out.say("\n".join(result.board), indent=2, hang=None)
     for name, command in result.commands.listed().items():
         views.fact(out, f"Found {name}", command)
     if result.written and not result.commands.test:
         out.say("No test command was found. Set checks.test there, or the code goes untested.")
-    if scheduler:
-        _show_schedule(session.output, write_schedule(session.project, scheduler))
+    if result.schedule:
+        _show_schedule(out, result.schedule)
     out.next_step = "Run `plan-to-pr doctor`."
+
+
+def _say_if_written(out: Output, path: Path, written: bool) -> None:
+    name = out.near(path)
+    out.say(f"Wrote {name}." if written else f"{name} exists, and is left as it is.")
 
 
 def _show_schedule(out: Output, job: Scheduled) -> None:
     out.add(schedule=job)
-    path = out.near(job.path)
-    out.say(f"Wrote {path}." if job.written else f"{path} exists, and is left as it is.")
+    _say_if_written(out, job.path, job.written)
     for number, step in enumerate(job.to_do, start=1):
         out.say((f"{number:>3}. ", "dim"), step, hang=5)
 
@@ -57,10 +57,7 @@ def doctor(session: Session, run_checks: bool) -> None:
         if finding.next_step:
             out.say((finding.next_step, "dim"), indent=20)
     out.next_step = _PLAN
-    if bad := [finding for finding in findings if finding.result in ("problem", "outage")]:
-        kind = UsageError if any(finding.result == "problem" for finding in bad) else TryLater
-        names = ", ".join(dict.fromkeys(finding.name for finding in bad))
-        raise kind(f"{count(len(bad), 'check')} failed: {names}.", bad[0].next_step)
+    require_health(findings)
 
 
 def restore(session: Session, file: str | None, everything: bool) -> None:

@@ -1,10 +1,8 @@
 """Plans and their progress, as people read them in a terminal."""
 
 from plan_to_pr.cli.output import Output
-from plan_to_pr.core.config import BudgetConfig
 from plan_to_pr.core.records import Failure
 from plan_to_pr.core.text import count
-from plan_to_pr.pipeline.approval import Review
 from plan_to_pr.pipeline.report import PlanReport, TaskReport, TicketReport
 from plan_to_pr.state.folder import PLAN_PAGE
 
@@ -58,24 +56,6 @@ def show_progress(out: Output, plan: PlanReport) -> None:
     if plan.approval.state not in ("approved", "missing"):
         _decision(out, plan, indent=2)
     out.say((plan.spend.describe(), "dim"), indent=2)
-
-
-def show_review(out: Output, plan: PlanReport, review: Review, budget: BudgetConfig) -> None:
-    for label, text in review.checks:
-        fact(out, label, text)
-    left = max(0, budget.max_calls - plan.spend.calls)
-    fact(
-        out,
-        "Expected",
-        f"{count(plan.expected_calls, 'more model call')} if nothing needs repair "
-        f"(budget: {count(left, 'call')} left, ${budget.max_usd:.2f} in all)",
-    )
-    since = "the last decision" if review.standing.approval else "it was first written"
-    show_changes(out, f"Changed since {since}", review.changes)
-    for warning in review.warnings:
-        out.progress.warn(warning)
-    if plan.expected_calls > left:
-        out.progress.warn("budget.max_calls will stop this plan part-way; it resumes once raised.")
 
 
 def show_changes(out: Output, heading: str, changes: list[str]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from plan_to_pr.core.checks_config import ChecksConfig
 from plan_to_pr.core.config import Config, ModelConfig
-from plan_to_pr.core.config_reader import REPO_CONFIG, Settings
+from plan_to_pr.core.config_reader import REPO_CONFIG, Settings, read_settings
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.progress import Progress
@@ -21,6 +21,15 @@ REQUEST = "Add CSV export for completed tasks"
 
 _SAMPLE = Path(__file__).parent.parent / "sample"
 _RECORDING = f"{HOME_FOLDER}/recorded-calls.jsonl"
+
+
+def users_settings(folder: Path, progress: Progress) -> Settings:
+    """Those of the repository that the user is in, if any."""
+    try:
+        Repository.containing(folder)
+    except UsageError:
+        return read_settings(Path.cwd())
+    return Project.open(folder, progress).settings
 
 
 def demo_project(folder: Path | None, progress: Progress, live: Settings | None) -> Project:

@@ -21,6 +21,8 @@ def resolve_destination(project: Project, stored: Destination | None = None) -> 
     """A new plan's has its access proved, so that no model call is spent on a dead end."""
     destination = configured_destination(project, stored)
     if stored is None:
+        if why := project.places.why_local():
+            project.progress.note(" ".join(why))
         board = open_board(project, destination.board, project.repo.root)
         forge = open_forge(project, destination.forge, project.repo.root)
         patience_for(project, "board").run_alone("board", board.check)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from plan_to_pr.core.errors import DamagedState, PlanToPrError
+from plan_to_pr.core.errors import DamagedState, PlanToPrError, TryLater, UsageError
 from plan_to_pr.core.providers import Model
 from plan_to_pr.core.records import Place
 from plan_to_pr.core.services import Surveys
@@ -49,6 +49,8 @@ def examine(project: Project, run_checks: bool) -> Iterator[Finding]:
     yield _tried("board", lambda: open_board(project, destination.board, repo.root).check())
     yield from _survey(project, destination.board)
     yield _tried("forge", lambda: open_forge(project, destination.forge, repo.root).check())
+    if why := project.places.why_local():
+        yield Finding("auto", "unchecked", *why)
     if destination.push:
         yield _tried("origin", partial(_origin, project))
     try:
@@ -59,6 +61,13 @@ def examine(project: Project, run_checks: bool) -> Iterator[Finding]:
         return
     yield Finding("base", "ok", f"{base} at {commit[:7]}")
     yield from (Finding(*found) for found in examine_checks(project, commit, run_checks))
+
+
+def require_health(findings: list[Finding]) -> None:
+    if bad := [finding for finding in findings if finding.result in ("problem", "outage")]:
+        kind = UsageError if any(finding.result == "problem" for finding in bad) else TryLater
+        names = ", ".join(dict.fromkeys(finding.name for finding in bad))
+        raise kind(f"{count(len(bad), 'check')} failed: {names}.", bad[0].next_step)
 
 
 def _tried(name: str, check: Callable[[], str]) -> Finding:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plan_to_pr.core.config_reader import read_settings
-from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.errors import UsageError, WorkFailed
 from plan_to_pr.core.progress import Progress
 from plan_to_pr.gates.change import Change, Intent
 from plan_to_pr.gates.keeper import Gatekeeper, Ruling
@@ -79,6 +79,17 @@ def run_gates(folder: Path, progress: Progress, request: Request) -> Judged:
         else:
             rulings.append(keeper.run(name, stage, change, launch))
     return Judged(change.paths, rulings)
+
+
+def refuse_if_blocked(judged: Judged, request: Request) -> None:
+    if blocking := [ruling for ruling in judged.rulings if ruling.blocks]:
+        said = "\n".join(f"{r.verdict.gate} {r.verdict.label()}: {r.reason}" for r in blocking)
+        advice = "Mend that, then try again."
+        if any(r.verdict.gate in ("lost-code", "protect-tests") for r in blocking):
+            advice = 'Mend that. If it is meant, say so: PLAN_TO_PR_INTENT="Remove NAME".'
+        # Agents stop only at exit 2.
+        kind = WorkFailed if request.event is None else UsageError
+        raise kind(said, blocking[0].next_step or advice)
 
 
 def _diff(repo: Repository, request: Request, index: Path | None) -> Change:

@@ -3,8 +3,9 @@
 import json
 import re
 import tomllib
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from plan_to_pr.core.config import BudgetConfig
 from plan_to_pr.core.config_reader import REPO_CONFIG
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.files import write_atomically
+from plan_to_pr.pipeline.batch.schedule import Scheduled, require_scheduler, write_schedule
+from plan_to_pr.pipeline.board_address import board_settings
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.workspace.detect import Commands, resolve_commands
 
@@ -63,9 +66,25 @@ class Initialised:
     path: Path
     written: bool
     commands: Commands
+    # The lines for [board], and whether the file has taken them.
+    board: Sequence[str] = ()
+    board_added: bool = False
+    schedule: Scheduled | None = None
 
 
-def write_config(project: Project) -> Initialised:
+def initialise(project: Project, board: str | None, schedule: str | None) -> Initialised:
+    """A wrong address or scheduler is refused before anything is written."""
+    scheduler = None if schedule is None else require_scheduler(schedule)
+    lines = [] if board is None else board_settings(project, board)
+    return replace(
+        _write_config(project),
+        board=lines,
+        board_added=bool(lines) and _add_board(project, lines),
+        schedule=write_schedule(project, scheduler) if scheduler else None,
+    )
+
+
+def _write_config(project: Project) -> Initialised:
     """An existing config is never replaced."""
     path, base, commands = project.repo.root / REPO_CONFIG, "main", Commands()
     with suppress(UsageError):
@@ -88,7 +107,7 @@ def write_config(project: Project) -> Initialised:
     return Initialised(path, True, commands)
 
 
-def add_board(project: Project, lines: list[str]) -> bool:
+def _add_board(project: Project, lines: list[str]) -> bool:
     """Into the config's [board] table, unless the file has board settings already."""
     path = project.repo.root / REPO_CONFIG
     raw = path.read_bytes()

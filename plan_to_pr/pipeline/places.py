@@ -37,6 +37,22 @@ class Places:
         signed_in = [name for name in candidates if self._auto_token(kind, name)]
         return signed_in[0] if len(signed_in) == 1 and self.remote else LOCAL
 
+    def why_local(self) -> tuple[str, str] | None:
+        """Where origin is on a server and `auto` still keeps PRs here: the cause and the remedy."""
+        forge, host = self.settings.config.forge, self._origin_host
+        if not host or forge.provider != "auto" or self.provider("forge") != LOCAL:
+            return None
+        if service := SERVICES.get(self.origin_service or ""):
+            login = ", or run `gh auth login`" if self.origin_service == "github" else ""
+            return (
+                f"PRs stay local, since there is no {service.title} token for {host}.",
+                f"For real ones, set {service.token_variables[0]}{login}.",
+            )
+        return (
+            f"PRs stay local, since nothing says which service {host} runs.",
+            "For real ones, set its token, and its address as GITEA_URL, GITLAB_HOST or GH_HOST.",
+        )
+
     def place(self, kind: Kind, provider: str) -> Place:
         if provider == LOCAL:
             return Place(provider=LOCAL)

@@ -88,6 +88,22 @@ def test_bad_usage_exits_2_with_one_json_document(world, cases):
     assert world.model.calls == []
 
 
+def test_a_slip_at_the_keyboard_gets_the_command_that_was_meant(world):
+    assert 'quotes: `plan-to-pr plan "..."`' in world.run("plan", "two", "words", expect=2).err
+    assert '`plan-to-pr plan "REQUEST"`' in world.run("Add a feature", expect=2).err
+    assert "`plan-to-pr gates run --help`" in world.run("gates", "run", "--no", expect=2).err
+    assert world.run("help", "gates", "run").out == world.run("gates", "run", "--help").out
+    assert world.run(expect=2).err == world.run("--help").out
+
+
+def test_help_imports_none_of_the_work(world):
+    with world.start("--help", env={"PYTHONPROFILEIMPORTTIME": 1}, text=True) as process:
+        imported = set(re.findall(r"(?m)\| +([\w.]+)$", process.communicate()[0]))
+
+    assert "plan_to_pr.cli.app" in imported
+    assert imported & {"pydantic", "rich", "git", "plan_to_pr.pipeline", "plan_to_pr.core"} == set()
+
+
 def test_the_version_comes_as_text_or_json(world):
     number = world.run("--version", "--json").json["version"]
 

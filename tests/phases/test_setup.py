@@ -3,6 +3,8 @@
 import re
 import tomllib
 
+import pytest
+
 from plan_to_pr.core.config import Config
 
 
@@ -52,6 +54,23 @@ def test_doctor_calls_a_check_ok_only_after_running_it(world):
     assert "\\nuntidy" in ran.out
     assert world.model.calls == []
     assert world.git("worktree", "list").count("\n") == 0
+
+
+@pytest.mark.parametrize(
+    ("host", "remedy"), [("git.example.invalid", "GITEA_URL"), ("gitlab.com", "GITLAB_TOKEN")]
+)
+def test_doctor_and_plan_say_why_prs_stay_local(world, host, remedy):
+    world.git("remote", "add", "origin", f"https://{host}/team/calc.git")
+    world.env["GIT_ALLOW_PROTOCOL"] = "file"
+
+    checks = world.run("doctor", "--json").json["checks"]
+
+    [auto] = (check for check in checks if check["name"] == "auto")
+    assert host in auto["detail"]
+    assert remedy in auto["next_step"]
+    assert remedy in world.run("plan", "Add a feature", expect=1).err
+    world.configure(forge__provider="local")
+    assert "auto" not in findings(world.run("doctor", "--json"))
 
 
 def test_clean_removes_worktrees_only_of_finished_plans_and_keeps_branches(world):
