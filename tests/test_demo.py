@@ -1,18 +1,25 @@
+import re
+import shlex
 import subprocess
 import sys
 
 import pytest
 
+from tests.docs.pages import README
 from tests.support import replies
 
 
-def test_the_demo_leaves_two_branches_that_pass_their_tests_and_merge(world):
+def test_the_demo_prints_what_the_readme_shows_and_its_branches_pass_and_merge(world):
     folder = world.folder / "a demo"
-    result = world.run("demo", "--dir", folder, "--json", cwd=world.home)
+    result = world.run("demo", "--dir", folder, cwd=world.home)
 
     assert "replays recorded, model-written replies" in result.err
     assert world.model.calls == []
-    tickets = result.json["plan"]["tickets"]
+    plan = world.run("show", "--json", cwd=folder).json["plan"]
+    [shown] = README.blocks("text")
+    assert re.sub(r"add-csv-export-for-\w{4}", plan["id"], shown.text) in result.out
+    assert f"rm -rf {shlex.quote(str(folder))}" in result.out
+    tickets = plan["tickets"]
     assert [(t["state"], t["depends_on"]) for t in tickets] == [("in review", None)] * 2
     changed = world.git("diff", "--name-only", "main", tickets[0]["branch"], cwd=folder).split()
     assert {"taskapi/storage.py", "taskapi/csv_export.py", "taskapi/app.py"} <= set(changed)
