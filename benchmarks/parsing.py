@@ -16,6 +16,7 @@ from plan_to_pr.core.errors import UnusableReply
 from plan_to_pr.core.limits import MAX_FILE_BYTES, MAX_REPLY_BYTES
 from plan_to_pr.core.markdown import prose
 from plan_to_pr.core.plan import PlanContent
+from plan_to_pr.core.secrets import redact_credentials
 from plan_to_pr.gates.builtin.lost_code import Rewrite, find_lost_code
 from plan_to_pr.llm.code_reply import parse_code_reply
 from plan_to_pr.llm.json_reply import parse_json_reply
@@ -24,6 +25,8 @@ from tests.replies.stress import REPLIES, stretched
 
 
 def parse_both(text: str) -> None:
+    """All that is done to a reply: more than any one reply gets, which has one format."""
+    text = redact_credentials(text)
     with suppress(UnusableReply):
         parse_code_reply(text)
     parse_json_reply(text, PlanContent)
@@ -46,6 +49,11 @@ def similar_lines(size: int) -> str:
     return "".join("".join(pick("ab ", k=99)) + "\n" for _ in range(size // 100))
 
 
+def many_secrets(size: int) -> str:
+    pick = random.Random(0).randbytes
+    return "".join(f"token={pick(12).hex()}\n" for _ in range(size // 31))
+
+
 def report(name: str, run: Callable[[str], object], make: Callable[[int], str], limit: int) -> None:
     if sys.argv[1:] and not any(wanted in name for wanted in sys.argv[1:]):
         return
@@ -63,6 +71,7 @@ def main() -> None:
     print(f"{'input':<29}limit  quarter    full  ratio")
     for name, parts in REPLIES.items():
         report(f"reply: {name}", parse_both, partial(stretched, parts), MAX_REPLY_BYTES)
+    report("reply: many secrets", parse_both, many_secrets, MAX_REPLY_BYTES)
     repeated: list[tuple[str, Callable[[str], object], str]] = [
         ("edit: equal lines", find_half, "a\n"),
         ("lost code: Python", partial(rewrite, "a.py"), "def a(b):\n    return b\n"),

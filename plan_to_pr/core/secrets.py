@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from fnmatch import translate
+from itertools import islice
 
 REDACTED = "[REDACTED]"
 
@@ -16,35 +17,47 @@ _ABOUT_A_SECRET = re.compile(
     r"|ALGORITHM|TTL|EXPIRY|TIMEOUT|SECONDS)$",
     re.IGNORECASE,
 )
-_CREDENTIALS = re.compile(
-    r"""
-    -----BEGIN[ A-Z]{0,20}PRIVATE\ KEY(?:\ BLOCK)?-----(?:\\[rn]|\s){0,8}
-        (?:[A-Za-z-]{4,20}:\ [^\n]{1,80}\s{1,4}){0,4}[A-Za-z0-9+/]{20}[A-Za-z0-9+/=\s\\]*+
-        (?:-----END[ A-Z]{0,40}-----)?
-    | (?<![A-Za-z0-9_-])(?:
-        AIza[\w-]{35} | (?:AKIA|ASIA)[A-Z0-9]{16}\b | gh[pousr]_[A-Za-z0-9]{30,}
-        | github_pat_\w{30,} | glpat-[\w-]{20,} | xox[abprs]-[\w-]{20,} | npm_[A-Za-z0-9]{36}
-        | sk-(?=[\w-]{0,60}\d)[\w-]{32,} | [rs]k_live_\w{20,} | hf_[A-Za-z0-9]{34}
-        | pypi-AgE[\w-]{40,} | ptp_(?:agent|operator)_[0-9a-f]{48}
-    )
-    """,
-    re.VERBOSE,
+_PRIVATE_KEY = (
+    r"-----BEGIN[ A-Z]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\\[rn]|\s){0,8}"
+    r"(?:[A-Za-z-]{4,20}: [^\n]{1,80}\s{1,4}){0,4}[A-Za-z0-9+/]{20}[A-Za-z0-9+/=\s\\]*+"
+    r"(?:-----END[ A-Z]{0,40}-----)?"
 )
+_TOKENS = (
+    *(r"AIza[\w-]{35}", r"A[KS]IA[A-Z0-9]{16}\b", r"gh[pousr]_[A-Za-z0-9]{30,}"),
+    *(r"github_pat_\w{30,}", r"glpat-[\w-]{20,}", r"xox[abprs]-[\w-]{20,}", r"npm_[A-Za-z0-9]{36}"),
+    *(r"sk-(?=[\w-]{0,60}\d)[\w-]{32,}", r"rk_live_\w{20,}", r"sk_live_\w{20,}"),
+    *(r"hf_[A-Za-z0-9]{34}", r"pypi-AgE[\w-]{40,}", r"ptp_(?:agent|operator)_[0-9a-f]{48}"),
+)
+# Every alternative below starts with a plain character, which lets `re` skip ahead to it.
+_CREDENTIALS = re.compile(
+    "|".join([_PRIVATE_KEY, *(rf"{t[0]}(?<![A-Za-z0-9_-].){t[1:]}" for t in _TOKENS)])
+)
+
+
+def _in_any_case(*words: str) -> str:
+    return "|".join(f"{first}(?i:{w[1:]})" for w in words for first in (w[0], w[0].upper()))
+
+
+_NAMES = ("secret(?:[_-]?key)?", "token", "passw(?:or)?d", "a(?:pi|ccess)[_-]?key")
 _URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,100}:)[^\s/@${}<>]{1,200}(?=@)")
 _ASSIGNED_SECRET = re.compile(
-    r"""((?:secret|token|passw(?:or)?d|api[_-]?key|access[_-]?key|secret[_-]?key)
-        ["']?[ \t]{0,4}[:=][ \t]{0,4}["']?)
-        (?=[\w+/=-]{0,200}\d)(?=[\w+/=-]{0,200}[A-Za-z])[\w+/=-]{16,200}+(?![(.\[])""",
-    re.VERBOSE | re.IGNORECASE,
+    rf"((?:{_in_any_case(*_NAMES)})"
+    r"""["']?[ \t]{0,4}[:=][ \t]{0,4}["']?)"""
+    r"(?=[\w+/=-]{0,200}\d)(?=[\w+/=-]{0,200}[A-Za-z])[\w+/=-]{16,200}+(?![(.\[])"
 )
-# A value that a secret's name is set to, or a password for a host on the internet.
-_LITERAL = re.compile(
-    r"""(?i:secret|token|passw(?:or)?d|api[_-]?key|(?:access|secret|private)[_-]?key)
-        \\?["']?(?::\ str)?[ \t]{0,4}[:=][ \t]{0,4}\\?["']?([\w+/=-]{20,200}+)(?![(.\[])
-    | ://[^\s/:@]{1,100}:([^\s/@${}<>"']{12,200})
-        (?=@(?!127\.)(?![\w.-]*(?:example|invalid|localhost|\.test\b))[\w-]+\.\w)""",
-    re.VERBOSE,
+# A value that a secret's name is set to, and a password for a host on the internet.
+_LITERALS = (
+    re.compile(
+        rf"(?:{_in_any_case(*_NAMES, 'private[_-]?key')})"
+        r"""\\?["']?(?:: str)?[ \t]{0,4}[:=][ \t]{0,4}\\?["']?([\w+/=-]{20,200}+)(?![(.\[])"""
+    ),
+    re.compile(
+        r"""://[^\s/:@]{1,100}:([^\s/@${}<>"']{12,200})"""
+        r"(?=@(?!127\.)(?![\w.-]*(?:example|invalid|localhost|\.test\b))[\w-]+\.\w)"
+    ),
 )
+# Each costs a pass over the text. The rest are hidden only where they are assigned.
+_MOST_SOUGHT_ELSEWHERE = 100
 _MADE_UP = re.compile(r"(?i)test|fake|dummy|example|sample|mock|changeme|your|xxx|abcde|12345")
 _KEY_FILES = (
     *(".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd"),
@@ -79,8 +92,13 @@ def redact_credentials(text: str) -> str:
     for value in sorted(_known_values, key=len, reverse=True):
         text = text.replace(value, REDACTED)
     text = _CREDENTIALS.sub(REDACTED, text)
-    for value in _random_literals(text):
+    literals = dict.fromkeys(_random_literals(text))
+    for value in islice(literals, _MOST_SOUGHT_ELSEWHERE):
         text = text.replace(value, REDACTED)
+    for pattern in _LITERALS if len(literals) > _MOST_SOUGHT_ELSEWHERE else ():
+        text = pattern.sub(
+            lambda m: m[0].replace(m[1], REDACTED) if m[1] in literals else m[0], text
+        )
     return text
 
 
@@ -91,7 +109,7 @@ def credentials_in(text: str) -> list[str]:
 
 
 def _random_literals(text: str) -> list[str]:
-    values = (assigned or password for assigned, password in _LITERAL.findall(text))
+    values = (value for pattern in _LITERALS for value in pattern.findall(text))
     return [value for value in values if _looks_random(value) and not _MADE_UP.search(value)]
 
 

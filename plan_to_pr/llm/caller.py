@@ -11,7 +11,7 @@ import tenacity
 
 from plan_to_pr.core.config import Config
 from plan_to_pr.core.errors import PromptTooLong, QuotaExhausted, Transient, TryLater, UsageError
-from plan_to_pr.core.limits import MAX_REPLY_BYTES
+from plan_to_pr.core.limits import MAX_REPLY_BYTES, REPLY_TOO_LONG
 from plan_to_pr.core.oversight import NoOversight, Oversight
 from plan_to_pr.core.process import pause
 from plan_to_pr.core.progress import Progress
@@ -21,7 +21,6 @@ from plan_to_pr.core.spend import CallKey, CallRecord, Usage
 from plan_to_pr.core.text import well_formed
 from plan_to_pr.llm.budget import Budget, Quote
 from plan_to_pr.llm.pricing import ASSUMED_PRICE, cost_of, estimate_tokens
-from plan_to_pr.llm.reply import TOO_LONG
 from plan_to_pr.state.ledger import Ledger
 
 _LONGEST_WAIT_SECONDS = 300
@@ -144,7 +143,7 @@ class Caller:
             estimated=True,
         )
         if len(text.encode()) > MAX_REPLY_BYTES:
-            text, incomplete = text[:2000], TOO_LONG
+            text, incomplete = text[:2000], REPLY_TOO_LONG
         cost = cost_of(usage, model, self._config.price, reply.model)
         stated = reply.usd is not None and not self._config.price
         return CallRecord(

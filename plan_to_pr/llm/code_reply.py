@@ -50,11 +50,11 @@ def parse_code_reply(text: str) -> CodeReply:
 
 def _without_fenced_files(body: str) -> str:
     """Markers inside a fenced file are its content, and not for us."""
-    lines = body.split("\n")
-    for block in fenced_blocks(body):
-        if _fenced_file(block):
-            lines[block.lines.start : block.lines.stop] = [""] * len(block.lines)
-    return "\n".join(lines)
+    kept, offset = [], 0
+    for block in filter(_fenced_file, fenced_blocks(body)):
+        kept.append(body[offset : block.start])
+        offset = block.end
+    return "".join([*kept, body[offset:]])
 
 
 def _fenced_file(block: Fenced) -> str | None:

@@ -20,6 +20,7 @@ Parsed = TypeVar("Parsed")
 
 _TEMPERATURES = (0.4, 0.2, 0.0)
 _LONGEST_REASON = 3000
+_LONGEST_SECRET = 100_000
 
 
 @dataclass
@@ -56,9 +57,9 @@ class Conversation:
                     raise UnusableReply(f"The reply was not used: {stored.incomplete}.")
                 return parse(stored.reply)
             except UnusableReply as error:
-                reason = shorten(redact(error.message), _LONGEST_REASON)
                 refusal = Refusal(
-                    reason, fit_bytes(redact(stored.reply), self.caller.prompt_bytes // 8)
+                    _opening_of(error.message, _LONGEST_REASON),
+                    _opening_of(stored.reply, self.caller.prompt_bytes // 8),
                 )
         last = refusal.reason if refusal else ""
         raise UnusableReply(
@@ -75,3 +76,8 @@ class Conversation:
             attempt=self.attempt,
             call=self._calls,
         )
+
+
+def _opening_of(text: str, room: int) -> str:
+    """More than fits is redacted, since half a key is not recognised."""
+    return fit_bytes(redact(text[: room + _LONGEST_SECRET]), room)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+([^`\r]*+)\r?")
+_FENCE = re.compile(r"(?m)^(`{3,}+|~{3,}+)([^`\r\n]*+)(\r?)$")
 
 
 @dataclass(frozen=True)
@@ -14,30 +14,29 @@ class Fenced:
     language: str
     content: str
     closed: bool
-    # Line numbers from 0, fences included.
-    lines: range
+    # Offsets in the text, fences included.
+    start: int
+    end: int
 
 
 def fenced_blocks(text: str) -> Iterator[Fenced]:
+    fences, end = _FENCE.finditer(text), 0
+    for opening in fences:
+        label = text[end : opening.start()].rstrip().rpartition("\n")[2].strip()
+        closing = _closing(opening, fences)
+        content = text[opening.end() + 1 : closing.start() if closing else None]
+        if opening[3]:
+            content = content.replace("\r\n", "\n")
+        end = closing.end() if closing else len(text)
+        yield Fenced(label, opening[2].strip(), content, bool(closing), opening.start(), end)
+
+
+def _closing(opening: re.Match[str], fences: Iterator[re.Match[str]]) -> re.Match[str] | None:
     """A fence that names a language inside a block opens a nested one, as in a README."""
-    label, language, fence, depth, start, crlf = "", "", "", 0, 0, False
-    content: list[str] = []
-    lines = text.split("\n")
-    for number, line in enumerate(lines):
-        found = _FENCE.fullmatch(line)
-        if depth == 0:
-            if found:
-                fence, language, depth, content = found[1], found[2].strip(), 1, []
-                start, crlf = number, line.endswith("\r")
-            elif line.strip():
-                label = line.strip()
-            continue
-        if found and found[1].startswith(fence):
-            depth += 1 if found[2].strip() else -1
-        if depth:
-            content.append((line.removesuffix("\r") if crlf else line) + "\n")
-        else:
-            yield Fenced(label, language, "".join(content), True, range(start, number + 1))
-            label = ""
-    if depth:
-        yield Fenced(label, language, "".join(content), False, range(start, len(lines)))
+    depth, marks = 1, opening[1]
+    for fence in fences:
+        if fence[1].startswith(marks):
+            depth += 1 if fence[2].strip() else -1
+        if not depth:
+            return fence
+    return None

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from plan_to_pr.core.errors import UnusableReply
 from plan_to_pr.core.validation import describe_invalid
-from plan_to_pr.llm import json_text
 from plan_to_pr.llm.fences import fenced_blocks
+from plan_to_pr.llm.json_text import JsonReader
 from plan_to_pr.llm.reply import reply_body
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -23,24 +23,19 @@ CUT_OFF = "The reply is cut off: its JSON never closes. Send all of it, with sho
 
 
 def parse_json_reply(reply: str, shape: type[Shape]) -> Shape:
-    body = reply_body(reply)
-    # In a reply that is bare JSON, a marker can only be part of a string.
-    opening = None if _is_one_object(body) else _OPENING.search(body)
-    closing = _CLOSING.search(body, opening.end()) if opening else None
-    if opening:
-        # Whatever came before is not the answer, and must not stand in for a faulty one.
-        body = body[opening.end() :]
-    marked = body[: closing.start() - opening.end()] if opening and closing else ""
-    objects = list(islice(json_text.outermost_objects(body), _MOST_CANDIDATES))
+    reader = JsonReader()
+    body, marked = _answer_in(reply_body(reply))
+    objects = list(islice(reader.outermost_objects(body), _MOST_CANDIDATES))
+    closed = [found.text for found in objects if found.closed]
     unclosed = [found.text for found in objects if not found.closed]
     if not marked and any(_first_key(text) in shape.model_fields for text in unclosed):
-        # Nor must a draft or an example that came before it.
+        # A draft or an example that came before it must not stand in for it.
         raise UnusableReply(CUT_OFF)
     invalid: dict[int, str] = {}
     unparsed: dict[int, str] = {}
-    for candidate in _candidates(marked, body, [found.text for found in objects if found.closed]):
+    for candidate in _candidates(marked, body, chain(closed, map(reader.repaired, closed))):
         try:
-            data = json_text.loads(candidate)
+            data = reader.loads(candidate)
             if data.keys() & shape.model_fields.keys():
                 return shape.model_validate(data)
             keys = ", ".join(shape.model_fields)
@@ -59,8 +54,19 @@ def parse_json_reply(reply: str, shape: type[Shape]) -> Shape:
     raise UnusableReply("The reply holds no JSON object.")
 
 
+def _answer_in(body: str) -> tuple[str, str]:
+    """What follows the opening marker, and what stands between the two, if they are there."""
+    opening = _OPENING.search(body)
+    # In a reply that is bare JSON, a marker can only be part of a string.
+    if not opening or _is_one_object(body):
+        return body, ""
+    closing = _CLOSING.search(body, opening.end())
+    # Whatever came before is not the answer, and must not stand in for a faulty one.
+    return body[opening.end() :], body[opening.end() : closing.start()] if closing else ""
+
+
 def _is_one_object(body: str) -> bool:
-    first = next(json_text.outermost_objects(body), None) if body.startswith("{") else None
+    first = next(JsonReader().outermost_objects(body), None) if body.startswith("{") else None
     return first is not None and first.closed and first.text == body.rstrip()
 
 
@@ -69,12 +75,10 @@ def _first_key(text: str) -> str:
     return key[1] if key else ""
 
 
-def _candidates(marked: str, body: str, objects: list[str]) -> Iterator[str]:
+def _candidates(marked: str, body: str, objects: Iterator[str]) -> Iterator[str]:
     fenced = (b.content for b in islice(fenced_blocks(body), _MOST_CANDIDATES) if b.closed)
     tried = set()
-    for text in map(
-        str.strip, chain([marked], fenced, [body], objects, map(json_text.repaired, objects))
-    ):
+    for text in map(str.strip, chain([marked], fenced, [body], objects)):
         if text.startswith("{") and text not in tried:
             tried.add(text)
             yield text

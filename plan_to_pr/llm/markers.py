@@ -1,11 +1,11 @@
 """The marker format for code: `<<<FILE path>>>` and its kin."""
 
 import re
-from collections.abc import Iterator
 
 from plan_to_pr.core.edits import (
     CodeReply,
     DeleteFile,
+    Edit,
     EditFile,
     RenameFile,
     Replacement,
@@ -17,10 +17,12 @@ from plan_to_pr.core.text import shorten
 
 _WORDS = "FILE|EDIT|DELETE|RENAME|NEED|NO-CHANGE|PROVES|DROPS|FIND|REPLACE|END"
 _MARKER = re.compile(rf"(<{{3,}}+)[ ]?({_WORDS})(?![\w-])(.*)", re.DOTALL)
-# Skipping one of these as prose would apply half a reply.
-_NEAR_MARKER = re.compile(
-    rf"<<<(?!JSON>>>)|<<?\s*+$|[\s`*#>-]*+<{{2,}}+ ?(?i:{_WORDS})\b[^>]*+>{{2,}}+[\s`*]*+$"
+# Also what only looks like a marker: skipping that as prose would apply half a reply.
+_MARKER_LINE = re.compile(
+    r"(?m)^(?:<<<(?!JSON>>>).*|<<?[^\S\n]*+$|(?:[^\S\n]++|[`*#>-]++)*+"
+    rf"<{{2,}}+ ?(?i:{_WORDS})\b[^>\n]*+>{{2,}}+(?:[^\S\n]++|[`*]++)*+$)"
 )
+_INNER_MARKER_LINE = re.compile(r"\n(<<<.*)")
 _BLOCK_OPENING = re.compile(r"(?m)^<{3,}+ ?(?:FILE|EDIT)(?![\w-])(.*)")
 _NO_NEWLINE = "NO-NEWLINE"
 _OPENERS = ("FILE", "EDIT", "DELETE", "RENAME")
@@ -46,27 +48,27 @@ def block_openings(text: str) -> list[str]:
 def parse_markers(body: str) -> tuple[CodeReply, str]:
     """The reply, and the text that stands outside its blocks."""
     reply = CodeReply()
-    lines = iter(body.split("\n"))
     prose: list[str] = []
     # Models often close a one-line marker too. After any other text, END shows that a block began
     # unnoticed, or ended early at a marker in its content.
     has_blocks = bool(block_openings(body))
     after_block = may_end = text_since_end = False
-    for line in lines:
-        marker = _marker(line)
+    offset = 0
+    while line := _MARKER_LINE.search(body, offset):
+        prose.append(body[offset : line.start()])
+        text_since_end |= bool(prose[-1].strip())
+        offset = line.end() + 1
+        marker = _marker(line[0])
         if marker is None:
-            if _NEAR_MARKER.match(line):
-                raise UnusableReply(
-                    f"This marker is cut off or malformed: {shorten(line.strip(), 120)}\n"
-                    "Use only the markers described, each alone at the start of its line, with as "
-                    "many > as <."
-                )
-            prose.append(line)
-            text_since_end |= bool(line.strip())
-            continue
+            raise UnusableReply(
+                f"This marker is cut off or malformed: {shorten(line[0].strip(), 120)}\n"
+                "Use only the markers described, each alone at the start of its line, with as "
+                "many > as <."
+            )
         _, word, argument = marker
         if word in ("FILE", "EDIT"):
-            _read_block(reply, lines, marker, crlf=line.endswith("\r"))
+            edit, offset = _read_block(body, offset, marker, crlf=line[0].endswith("\r"))
+            reply.edits.append(edit)
             after_block, may_end, text_since_end = True, False, False
         elif word == "END" and (not has_blocks or (may_end and not text_since_end)):
             may_end = False
@@ -78,13 +80,14 @@ def parse_markers(body: str) -> tuple[CodeReply, str]:
         else:
             _read_line(reply, word, argument)
             may_end, text_since_end = True, text_since_end and after_block
+    outside = "".join([*prose, body[offset:]])
     if reply.no_change is not None:
-        reply.no_change = " ".join([reply.no_change, *prose]).strip()
-    return reply, "\n".join(prose)
+        reply.no_change = f"{reply.no_change} {outside}".replace("\n", " ").strip()
+    return reply, outside
 
 
 def _marker(line: str) -> tuple[int, str, str] | None:
-    found = _MARKER.match(line) if line.startswith("<<<") else None
+    found = _MARKER.match(line)
     if not found:
         return None
     width, rest = len(found[1]), found[3].rstrip()
@@ -120,42 +123,38 @@ def _read_line(reply: CodeReply, word: str, argument: str) -> None:
 
 
 def _read_block(
-    reply: CodeReply, lines: Iterator[str], opening: tuple[int, str, str], crlf: bool
-) -> None:
+    body: str, start: int, opening: tuple[int, str, str], crlf: bool
+) -> tuple[Edit, int]:
+    """The block whose content begins at `start`, and the offset after it."""
     width, kind, path = opening[0], opening[1], _path(opening[1], opening[2])
-    sections: list[tuple[str, list[str]]] = [("", [])]
-    for line in lines:
-        marker = _marker(line)
+    words: list[str] = []
+    texts: list[str] = []
+    for line in _INNER_MARKER_LINE.finditer(body, start - 1):
+        marker = _marker(line[1])
         word, argument = marker[1:] if marker and marker[0] == width else ("", "")
-        if word == "END":
-            content = "".join(sections[0][1])
-            if kind == "EDIT":
-                reply.edits.append(EditFile(path, _pairs(path, sections)))
-            else:
-                reply.edits.append(WriteFile(path, content[:-1] if argument else content))
-            return
         if word in _OPENERS:
             raise UnusableReply(
                 f"The {kind} block for {path} has no END before the next {word}. Close it; or, if "
                 "its content holds markers, open it with more angle brackets."
             )
-        if kind == "EDIT" and word in ("FIND", "REPLACE"):
-            sections.append((word, []))
-        else:
-            # When the markers end in CRLF too, that is the transport's doing, not the file's.
-            sections[-1][1].append(
-                (line.removesuffix("\r") if crlf or kind == "EDIT" else line) + "\n"
-            )
+        if word != "END" and not (kind == "EDIT" and word in ("FIND", "REPLACE")):
+            continue
+        text, start = body[start : line.start(1)], line.end() + 1
+        # When the markers end in CRLF too, that is the transport's doing, not the file's.
+        texts.append(text.replace("\r\n", "\n") if crlf or kind == "EDIT" else text)
+        if kind == "FILE":
+            return WriteFile(path, texts[0][:-1] if argument else texts[0]), start
+        if word == "END":
+            return EditFile(path, _pairs(path, words, texts)), start
+        words.append(word)
     raise UnusableReply(f"The reply is cut off: the {kind} block for {path} has no <<<END>>>.")
 
 
-def _pairs(path: str, sections: list[tuple[str, list[str]]]) -> tuple[Replacement, ...]:
-    (_, lead), *rest = sections
-    words = [word for word, _ in rest]
-    if "".join(lead).strip() or not rest or words != ["FIND", "REPLACE"] * (len(rest) // 2):
+def _pairs(path: str, words: list[str], texts: list[str]) -> tuple[Replacement, ...]:
+    """`texts` holds what stands before the first of `words`, and after each."""
+    if texts[0].strip() or not words or words != ["FIND", "REPLACE"] * (len(words) // 2):
         raise UnusableReply(f"The EDIT of {path} must hold only pairs of FIND, then REPLACE.")
-    texts = ["".join(lines) for _, lines in rest]
-    return tuple(map(Replacement, texts[::2], texts[1::2]))
+    return tuple(map(Replacement, texts[1::2], texts[2::2]))
 
 
 def _path(word: str, argument: str) -> str:

@@ -1,14 +1,12 @@
 """What is done to every reply before it is parsed."""
 
 from plan_to_pr.core.errors import UnusableReply
-from plan_to_pr.core.limits import MAX_REPLY_BYTES
-
-TOO_LONG = "it is over the 8 MB reply limit"
+from plan_to_pr.core.limits import MAX_MARKER_LINES, MAX_REPLY_BYTES, REPLY_TOO_LONG
 
 
 def reply_body(reply: str) -> str:
     if len(reply.encode(errors="replace")) > MAX_REPLY_BYTES:
-        raise UnusableReply(f"The reply was not used: {TOO_LONG}.")
+        raise UnusableReply(f"The reply was not used: {REPLY_TOO_LONG}.")
     body = reply.lstrip("\ufeff").lstrip()
     if body.startswith("<think>"):
         _, closed, body = body.partition("</think>")
@@ -16,4 +14,8 @@ def reply_body(reply: str) -> str:
             raise UnusableReply("The reply was cut off inside its <think> block. Think less.")
     if not body.strip():
         raise UnusableReply("The reply is empty.")
+    if sum(body.count(f"\n{mark}") for mark in ("<<<", "```", "~~~")) > MAX_MARKER_LINES:
+        raise UnusableReply(
+            f"The reply is over the limit of {MAX_MARKER_LINES:,} markers and fences."
+        )
     return body.lstrip()

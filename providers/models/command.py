@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from plan_to_pr.core.errors import TryLater, UsageError, WorkFailed
-from plan_to_pr.core.limits import MAX_REPLY_BYTES
+from plan_to_pr.core.limits import MAX_REPLY_BYTES, REPLY_TOO_LONG
 from plan_to_pr.core.process import run_process
 from plan_to_pr.core.providers import Billing, ModelReply, ModelRequest, ModelSetup
 from plan_to_pr.core.secrets import redact
@@ -61,7 +61,7 @@ class CommandModel:
                 ) from None
         text = finished.stdout.decode(errors="replace")
         if finished.ended_for == "output":
-            return ModelReply(text, self.name, incomplete="it is over the 8 MB reply limit")
+            return ModelReply(text, self.name, incomplete=REPLY_TOO_LONG)
         if finished.ended_for == "time":
             raise TryLater(
                 f"model.command did not answer in {self._timeout:g} s.",

@@ -24,6 +24,7 @@ from plan_to_pr.core.providers import CUT_OFF, Billing, ModelReply, ModelRequest
 from plan_to_pr.core.spend import Usage
 
 from . import http_errors
+from .http_client import ModelClient
 from .http_errors import brief
 
 DEFAULT_MODEL = "gemini-3.8-flash"
@@ -103,7 +104,7 @@ class GeminiModel:
             base_url=self._url,
             api_version="v1beta" if needs_beta else None,
             timeout=round(self._config.timeout_seconds * 1000),
-            client_args={"trust_env": http_errors.may_use_proxy(self._url)},
+            httpx_client=ModelClient(self._url),
         )
         return genai.Client(api_key=self._key, vertexai=False, http_options=options)
 
@@ -141,7 +142,7 @@ class GeminiModel:
             raise self._explain(error) from None
         except httpx2.HTTPError as error:
             raise http_errors.unreachable("Gemini", error, self._config.timeout_seconds) from None
-        except (ValueError, TypeError, AttributeError):
+        except (ValueError, TypeError, AttributeError, RecursionError):
             # What the SDK raises on a body that is not JSON, or has another shape.
             raise Transient("Gemini's answer was not readable.") from None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import httpx2
 
 from plan_to_pr.core.errors import Transient, UsageError
-from plan_to_pr.core.remote import host_of, is_loopback, web_address
+from plan_to_pr.core.remote import web_address
 from plan_to_pr.core.secrets import redact
 from plan_to_pr.core.text import one_line, shorten
 
@@ -38,11 +38,6 @@ def url_from(variable: str, environment: Mapping[str, str]) -> str | None:
         return web_address(environment[variable]) if environment.get(variable) else None
     except ValueError as error:
         raise UsageError(f"{variable} {error}.", "Correct it, or unset it.") from None
-
-
-def may_use_proxy(url: str | None) -> bool:
-    """A company's HTTP_PROXY cannot reach a server on this machine, and should not see its use."""
-    return not (url and url.lower().startswith("http:") and is_loopback(host_of(url)))
 
 
 def usable_key(variable: str, key: str) -> str:

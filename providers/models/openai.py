@@ -19,6 +19,7 @@ from plan_to_pr.core.remote import host_of
 from plan_to_pr.core.spend import Usage
 
 from . import http_errors
+from .http_client import ModelClient
 from .http_errors import brief
 
 _PUBLIC_URL = "https://api.openai.com/v1"
@@ -165,11 +166,8 @@ class OpenAIModel:
     def _client(self) -> httpx2.Client:
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         timeout = self._config.timeout_seconds
-        return httpx2.Client(
-            headers=headers,
-            timeout=httpx2.Timeout(timeout, connect=min(timeout, 15)),
-            trust_env=http_errors.may_use_proxy(self._url),
-        )
+        patience = httpx2.Timeout(timeout, connect=min(timeout, 15))
+        return ModelClient(self._url, headers=headers, timeout=patience)
 
     def _send(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
         try:
@@ -178,7 +176,7 @@ class OpenAIModel:
             raise http_errors.unreachable(self._url, error, self._config.timeout_seconds) from None
         try:
             answer = response.json()
-        except ValueError:
+        except (ValueError, RecursionError):
             answer = None
         problem = answer.get("error") if isinstance(answer, dict) else None
         if response.is_success and not problem:

@@ -20,6 +20,10 @@ REPLIES = {
     "think tags": ("", "<think>", ""),
     "unclosed block": ("<<<FILE a>>>\n", "<<<<END>>>>\n", ""),
     "many blocks": ("", "<<<FILE a>>>\n<<<END>>>\n", ""),
+    # These stay under the limits on values and on fences, and so are read to their end.
+    "many large objects": ("", '{"files":[' + "1," * 20_000 + "1]}", ""),
+    "fewer long labels": ("", "a." * 140 + "!\n```\n" + "a" * 600 + "\n```\n", ""),
+    "requoted string": ("{'files':'", '"', "'}"),
 }
 
 

@@ -91,6 +91,7 @@ def test_a_reply_cut_anywhere_in_its_second_block_is_refused():
         ("README.md\n```markdown\nRun:\n```\n./run.sh\n```\nMore.\n```", "part of the one before"),
         (AS_JSON[:-2], "cut off"),
         ("<<<DELETE a>>>\n" * 501, "limit of 500 edits"),
+        (file("a.md", "```\n" * 20_000), "limit of 20,000 markers and fences"),
     ],
     ids=lambda value: value[-25:],
 )
