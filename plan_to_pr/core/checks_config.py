@@ -1,13 +1,20 @@
 """[checks]: the repository's own commands, and what they may reach."""
 
 import re
-import shlex
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from plan_to_pr.core.config_types import Number, RepoPaths, Section, Whole, Words, lowered
-from plan_to_pr.core.paths import path_problem, tidy_path
+from plan_to_pr.core.config_types import (
+    Command,
+    Number,
+    RepoPath,
+    RepoPaths,
+    Section,
+    Whole,
+    Words,
+    lowered,
+)
 
 # The variables in which our models, boards, forges and control plane keep their keys.
 _OUR_KEYS = re.compile(
@@ -20,17 +27,7 @@ def is_our_key(variable: str) -> bool:
     return _OUR_KEYS.fullmatch(variable) is not None
 
 
-def _inside_the_repository(path: str) -> str:
-    path = tidy_path(path).rstrip("/")
-    if problem := path_problem(path):
-        raise ValueError(f"{path} {problem}")
-    return path
-
-
-RepoPath = Annotated[str, AfterValidator(_inside_the_repository)]
-
-
-class SubProject(BaseModel, extra="forbid", frozen=True):
+class SubProject(Section):
     """One [[checks.projects]] table. Its commands run in its folder."""
 
     path: RepoPath
@@ -54,14 +51,9 @@ class ChecksConfig(Section):
     network: bool = False
     parallel: bool = False
     sandbox: Annotated[Literal["auto", "bubblewrap", "off"], BeforeValidator(lowered)] = "auto"
-    wrapper: list[str] = Field(default_factory=list)
+    wrapper: Command = Field(default_factory=list)
     coverage_report: RepoPath | None = None
     max_review_lines: Whole = Field(default=400, gt=0)
-
-    @field_validator("wrapper", mode="before")
-    @classmethod
-    def _split(cls, value: Any) -> Any:
-        return shlex.split(value) if isinstance(value, str) else value
 
     @field_validator("projects", mode="before")
     @classmethod

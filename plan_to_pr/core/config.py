@@ -1,18 +1,28 @@
 """Every setting, with its default."""
 
 import re
-import shlex
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
 from plan_to_pr.core.batch_config import BatchConfig, LeaseConfig
 from plan_to_pr.core.checks_config import ChecksConfig
-from plan_to_pr.core.config_types import Name, Number, Section, Url, Whole, Word, Words, lowered
+from plan_to_pr.core.config_types import (
+    Command,
+    Name,
+    Number,
+    Section,
+    Url,
+    Whole,
+    Word,
+    Words,
+    lowered,
+)
 from plan_to_pr.core.follow_up_config import FollowUpConfig
 from plan_to_pr.core.gates_config import GatesConfig
 from plan_to_pr.core.governance_config import GovernanceConfig
 from plan_to_pr.core.service_config import BoardConfig, ForgeConfig
+from plan_to_pr.core.spend import Spend
 
 
 class Price(Section):
@@ -28,7 +38,7 @@ class ModelConfig(Section):
     name: Word | None = None
     fallbacks: Words = Field(default_factory=list)
     base_url: Url | None = None
-    command: list[str] = Field(default_factory=list)
+    command: Command = Field(default_factory=list)
     replay_file: str | None = None
     context_tokens: Whole | None = Field(default=None, ge=2048)
     max_output_tokens: Whole | None = Field(default=None, ge=256)
@@ -37,15 +47,13 @@ class ModelConfig(Section):
     retries: Whole = Field(default=4, ge=0)
     price: Price | None = None
 
-    @field_validator("command", mode="before")
-    @classmethod
-    def _split(cls, value: Any) -> Any:
-        return shlex.split(value) if isinstance(value, str) else value
-
 
 class BudgetConfig(Section):
     max_usd: Number = Field(default=2.0, ge=0)
     max_calls: Whole = Field(default=100, ge=0)
+
+    def calls_left(self, spend: Spend) -> int:
+        return max(0, self.max_calls - spend.calls)
 
 
 class Config(Section):

@@ -4,7 +4,6 @@ import difflib
 import io
 import json
 import os
-import re
 import tomllib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -20,10 +19,10 @@ from plan_to_pr.core.config_types import Section
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.remote import host_of, is_loopback
+from plan_to_pr.core.saved import read_text, unfenced
 from plan_to_pr.core.secrets import is_secret_name, remember_secrets
 from plan_to_pr.core.service_access import HOST_VARIABLES
 from plan_to_pr.core.service_config import StateNames
-from plan_to_pr.core.text import decode_saved
 from plan_to_pr.core.validation import describe_invalid
 
 REPO_CONFIG = f"{HOME_FOLDER}/config.toml"
@@ -207,8 +206,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     try:
-        return dict(_flatten(_parse_toml(decode_saved(path.read_bytes()))))
-    except tomllib.TOMLDecodeError as error:
+        return dict(_flatten(_parse_toml(read_text(path))))
+    except (ValueError, RecursionError) as error:
         raise UsageError(
             f"{path} is not valid TOML: {error}.",
             'Correct that line. Text goes in straight quotes, as in name = "value".',
@@ -220,8 +219,7 @@ def _parse_toml(text: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError:
         # Text pasted from a page or a chat brings no-break spaces, and the fence around it.
-        unfenced = re.sub(r"(?s)\A(\s*)```\w*(\n.*\n)```\s*\Z", r"\1\2", text)
-        return tomllib.loads(unfenced.replace("\xa0", " "))
+        return tomllib.loads(unfenced(text).replace("\xa0", " "))
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -236,7 +234,7 @@ def _read_env_file(path: Path) -> dict[str, str]:
     if not path.is_file():
         return {}
     # No interpolation: ${OTHER_KEY} would let a cloned file collect the user's variables.
-    stream = io.StringIO(decode_saved(path.read_bytes()))
+    stream = io.StringIO(read_text(path))
     values = dotenv.dotenv_values(stream=stream, interpolate=False)
     return {name.upper(): value for name, value in values.items() if value is not None}
 
@@ -254,5 +252,5 @@ def _from_variables(variables: dict[str, str]) -> dict[str, Any]:
 def _maybe_list(text: str) -> Any:
     try:
         return json.loads(text) if text.lstrip().startswith("[") else text
-    except ValueError:
+    except (ValueError, RecursionError):
         return text

@@ -38,7 +38,12 @@ def is_document(path: str) -> bool:
 
 
 def tidy_path(path: str) -> str:
-    return path.strip().replace("\\", "/").removeprefix("./")
+    return path.strip().replace("\\", "/").removeprefix("./").lstrip()
+
+
+def is_too_long(path: str) -> bool:
+    parts = path.encode(errors="replace").split(b"/")
+    return len(path) > 1000 or len(parts) > 50 or any(len(part) > 255 for part in parts)
 
 
 def path_problem(path: str) -> str | None:
@@ -50,7 +55,7 @@ def path_problem(path: str) -> str | None:
     if printable(path) != path or "\n" in path or "\t" in path:
         return "has a control character"
     parts = path.split("/")
-    if len(path) > 1000 or len(parts) > 50 or any(len(part.encode()) > 255 for part in parts):
+    if is_too_long(path):
         return "is too long"
     if ".." in parts:
         return "has `..`; paths stay inside the repository"

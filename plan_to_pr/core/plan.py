@@ -9,16 +9,19 @@ from plan_to_pr.core.limits import MAX_TASKS_PER_TICKET, MAX_TICKETS
 from plan_to_pr.core.paths import tidy_path
 from plan_to_pr.core.secrets import redact_credentials
 from plan_to_pr.core.text import digest, one_line, printable
+from plan_to_pr.core.validation import respelled
+
+_LIMITS = (("tickets", MAX_TICKETS, "tickets"), ("tasks", MAX_TASKS_PER_TICKET, "tasks a ticket"))
 
 
 def _line(text: str) -> str:
-    if not text.strip():
+    if not (line := one_line(text)):
         raise ValueError("must not be empty")
-    return one_line(redact_credentials(text))
+    return redact_credentials(line)
 
 
 def _prose(text: str) -> str:
-    return printable(redact_credentials(text)).strip()
+    return redact_credentials(printable(text)).strip()
 
 
 def _identifier(text: str) -> str:
@@ -46,11 +49,26 @@ Prose = Annotated[
 Identifier = Annotated[str, AfterValidator(_identifier)]
 Paths = Annotated[list[Annotated[str, AfterValidator(tidy_path)]], _NULL_IS_EMPTY]
 PathsOrFolders = Annotated[
-    Paths, AfterValidator(lambda paths: [path.rstrip("/") or path for path in paths])
+    Paths, AfterValidator(lambda paths: [path.rstrip("/ ") or path for path in paths])
 ]
 
 
-class Task(BaseModel):
+class _Written(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _within_limits(cls, data: Any) -> Any:
+        """Counted first, so that thousands of items are not validated in vain."""
+        data = respelled(data, fields := cls.model_fields)
+        for key, most, unit in _LIMITS if isinstance(data, dict) else ():
+            if key in fields and isinstance(items := data.get(key), list) and len(items) > most:
+                raise ValueError(f"{len(items)} {key} is over the limit of {most} {unit}")
+        return data
+
+    def fingerprint(self) -> str:
+        return digest(self.model_dump(exclude_defaults=True))[:16]
+
+
+class Task(_Written):
     id: Identifier
     title: Line
     description: Prose = ""
@@ -67,22 +85,14 @@ class Task(BaseModel):
         lists = {"create": self.create, "modify": self.modify, "delete": self.delete}
         return [(verb, paths) for verb, paths in {**lists, "uses": self.uses}.items() if paths]
 
-    def fingerprint(self) -> str:
-        return digest(self.model_dump(exclude_defaults=True))[:16]
 
-
-class Ticket(BaseModel):
+class Ticket(_Written):
     id: Identifier
     title: Line
     description: Prose = ""
     depends_on: Annotated[Identifier | None, BeforeValidator(_single_parent)] = None
     acceptance_criteria: Lines = []
     tasks: list[Task] = Field(min_length=1)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _within_limit(cls, data: Any) -> Any:
-        return _limit(data, "tasks", MAX_TASKS_PER_TICKET, "tasks a ticket")
 
     @property
     def names_its_files(self) -> bool:
@@ -91,20 +101,12 @@ class Ticket(BaseModel):
         named = {path for task in self.tasks for path in (*task.written, *task.uses)}
         return all(task.written for task in self.tasks) and bool(named - own)
 
-    def fingerprint(self) -> str:
-        return digest(self.model_dump(exclude_defaults=True))[:16]
 
-
-class PlanContent(BaseModel):
+class PlanContent(_Written):
     title: Line
     summary: Prose = ""
     assumptions: Lines = []
     tickets: list[Ticket] = Field(min_length=1)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _within_limit(cls, data: Any) -> Any:
-        return _limit(data, "tickets", MAX_TICKETS, "tickets")
 
     def ticket(self, ticket_id: str) -> Ticket:
         return {ticket.id: ticket for ticket in self.tickets}[ticket_id]
@@ -131,10 +133,3 @@ class Discovery(BaseModel):
     create: Paths = []
     modify: Paths = []
     read: Paths = []
-
-
-def _limit(data: Any, key: str, most: int, unit: str) -> Any:
-    items = data.get(key) if isinstance(data, dict) else None
-    if isinstance(items, list) and len(items) > most:
-        raise ValueError(f"{len(items)} {key} is over the limit of {most} {unit}")
-    return data

@@ -38,7 +38,8 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
+    # Twice, since a colour code that goes may leave spaces side by side.
+    return " ".join(printable(" ".join(text.split())).split())
 
 
 def shorten(text: str, limit: int) -> str:

@@ -64,7 +64,7 @@ def run_own(gate: Gate, root: Path, stdin: bytes, launch: Launcher) -> list[Find
     said = decode_saved(ended.stderr).strip() or decode_saved(ended.stdout).strip()
     if ended.ended_for:
         why = f"ran over {gate.timeout_seconds:g} s" if ended.ended_for == "time" else ""
-        return [Finding(f"{gate.runner} {why or 'printed too much'}", result="broken")]
+        return [Finding(f"{gate.runner} {why or 'printed over the output limit'}", result="broken")]
     result = result_of(ended.code)
     # A shell also exits 2 on a script that it cannot parse.
     if result == "broken" or (f"{runner}: " in said and "yntax error" in said):

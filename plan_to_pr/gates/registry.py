@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
-from plan_to_pr.core.paths import HOME_FOLDER, tidy_path
-from plan_to_pr.gates.saved_json import AnyCase, Edited, Words, read_saved
+from plan_to_pr.core.paths import HOME_FOLDER, is_too_long, tidy_path
+from plan_to_pr.gates.saved_json import AnyCase, Edited, OneOrMore, Words, read_saved
 
 Posture = Literal["off", "warn", "block"]
 OWN_FOLDER = f"{HOME_FOLDER}/gates"
@@ -18,7 +18,9 @@ BUILTIN_FOLDER = "plan_to_pr/gates/builtin"
 
 def _inside_the_root(path: str) -> str:
     tidy = posixpath.normpath(tidy_path(path))
-    if tidy in (".", "..") or re.match(r"/|~/|\.\./|[A-Za-z]:/", tidy) or "\0" in tidy:
+    if is_too_long(tidy):
+        raise ValueError("is too long for a path")
+    if tidy in (".", "..") or re.match(r"/|~/|\.\./|[A-Za-z]:/", tidy):
         raise ValueError(f"{path!r} must be a path inside the repository, relative to its root")
     return tidy
 
@@ -30,9 +32,7 @@ def _folder_name(name: str) -> str:
 
 
 RepoPath = Annotated[str, AfterValidator(_inside_the_root)]
-RepoPaths = Annotated[
-    tuple[RepoPath, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)
-]
+RepoPaths = Annotated[tuple[RepoPath, ...], OneOrMore]
 
 
 class Trigger(Edited):

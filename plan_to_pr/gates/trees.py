@@ -1,7 +1,6 @@
 """Syntax trees of source files."""
 
 import ast
-import re
 import warnings
 from collections import Counter
 from functools import lru_cache
@@ -9,8 +8,6 @@ from functools import lru_cache
 from ast_grep_py import SgNode, SgRoot
 
 from plan_to_pr.core.text import well_formed
-
-_STRING_OR_EXTRA = re.compile(r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/|,(?=\s*[\]}])')
 
 
 @lru_cache(maxsize=32)
@@ -47,9 +44,3 @@ def brackets_pair_up(root: SgNode) -> bool:
 def python_tree(text: str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(text)
-
-
-def plain_json(text: str) -> str:
-    """Without the comments and trailing commas that some tools allow."""
-    # Twice: a comment can hide a trailing comma.
-    return _STRING_OR_EXTRA.sub(r"\1", _STRING_OR_EXTRA.sub(r"\1", text))

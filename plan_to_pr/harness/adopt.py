@@ -7,7 +7,10 @@ from typing import Any
 
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.files import write_atomically
-from plan_to_pr.core.text import decode_saved, slugify
+from plan_to_pr.core.saved import read_text
+from plan_to_pr.core.text import slugify
+from plan_to_pr.core.validation import respelled
+from plan_to_pr.gates.registry import Registry, RegistryFile
 from plan_to_pr.harness.armed import Arming, find_armed
 from plan_to_pr.harness.check import is_listed
 from plan_to_pr.harness.site import Site
@@ -20,7 +23,7 @@ def adopt(site: Site) -> list[str]:
         raise UsageError("Built-in gates cannot be adopted.", "Leave out --adopt or --builtin.")
     document: dict[str, Any] = {"version": 1, "gates": {}}
     if registry.path.exists():
-        document = json.loads(decode_saved(registry.path.read_bytes()))
+        document = _as_written(registry)
     entries, touched = document["gates"], []
     by_command = {(gate.runner, gate.args): name for name, gate in registry.gates.items()}
     for arming in find_armed(site).scripts:
@@ -42,6 +45,18 @@ def adopt(site: Site) -> list[str]:
     if touched:
         write_atomically(registry.path, json.dumps(document, indent=2) + "\n")
     return list(dict.fromkeys(touched))
+
+
+def _as_written(registry: Registry) -> dict[str, Any]:
+    try:
+        document = respelled(json.loads(read_text(registry.path)), RegistryFile.model_fields)
+    except ValueError as error:
+        raise UsageError(
+            f"{registry.path} is not plain JSON ({error}), and rewriting it would lose comments.",
+            "Take out its comments and trailing commas, or add the gates by hand.",
+        ) from None
+    gates = {n: g.model_dump(mode="json", exclude_unset=True) for n, g in registry.gates.items()}
+    return {**document, "gates": gates}
 
 
 def _free_name(script: str, taken: dict[str, Any]) -> str:

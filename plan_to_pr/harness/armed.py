@@ -4,16 +4,17 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
-import yaml
-
+from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.paths import tidy_path
+from plan_to_pr.core.saved import plain_json, read_text
 from plan_to_pr.core.text import decode_saved, one_line, shorten
-from plan_to_pr.gates.trees import plain_json
 from plan_to_pr.harness.commands import Call, calls_in
+from plan_to_pr.harness.saved_yaml import load_yaml
 from plan_to_pr.harness.site import Site
 
 _PRE_COMMIT = ".pre-commit-config.yaml"
@@ -56,15 +57,26 @@ class Armed:
         if not calls:
             self.others.append((where, shorten(one_line(command), 100)))
 
+    @contextmanager
+    def reading(self, path: str) -> Iterator[None]:
+        """One unreadable file does not hide what the others arm."""
+        try:
+            yield
+        except UsageError as error:
+            self.unreadable[path] = error.message.partition(f"{path} ")[2].rstrip(".")
+
 
 def find_armed(site: Site) -> Armed:
     armed = Armed()
     for manifest in _manifests(site):
-        _read_manifest(site.root, manifest, armed)
+        with armed.reading(manifest):
+            _read_manifest(site.root, manifest, armed)
     for page in sorted(page for pattern in _PAGES for page in site.root.glob(pattern)):
-        _read_front_matter(site.root, str(page.relative_to(site.root)), armed)
+        with armed.reading(name := str(page.relative_to(site.root))):
+            _read_front_matter(site.root, name, armed)
     if (site.root / _PRE_COMMIT).is_file():
-        _read_pre_commit(site.root, armed)
+        with armed.reading(_PRE_COMMIT):
+            _read_pre_commit(site.root, armed)
     if site.repo:
         _read_git_hooks(site, site.repo.hooks_folder, armed)
     return armed
@@ -76,11 +88,12 @@ def _manifests(site: Site) -> list[str]:
     found |= {p for p in site.files if PurePath(p).name == "hooks.json" and not _NOT_LIVE.search(p)}
     places = (place for gate in site.registry.gates.values() for place in gate.trigger.where)
     found |= {tidy_path(p.partition(".json:")[0]) + ".json" for p in places if ".json:" in p}
-    return sorted(path for path in {*found, "hooks/hooks.json"} if (root / path).is_file())
+    # Unlike Path's, this does not raise for a name that is too long.
+    return sorted(p for p in {*found, "hooks/hooks.json"} if os.path.isfile(root / p))  # noqa: PTH113
 
 
 def _read_manifest(root: Path, manifest: str, armed: Armed) -> None:
-    text = decode_saved((root / manifest).read_bytes())
+    text = read_text(root / manifest)
     # Claude Code drops a whole settings file for one comment; other agents allow them.
     if not manifest.startswith(".claude/"):
         text = plain_json(text)
@@ -99,13 +112,13 @@ def _read_manifest(root: Path, manifest: str, armed: Armed) -> None:
 
 
 def _read_front_matter(root: Path, page: str, armed: Armed) -> None:
-    text = decode_saved((root / page).read_bytes()) if (root / page).is_file() else ""
+    text = read_text(root / page) if (root / page).is_file() else ""
     front = re.match(r"(?s)---\n(.*?\n)---", text)
     # Only this key, since the others are often prose that is not valid YAML.
     if front and (hooks := re.search(r"(?m)^hooks:.*\n(?:[ #].*\n|\n)*", front[1])):
         try:
-            _add_events(root, page, yaml.safe_load(hooks[0])["hooks"], armed)
-        except (yaml.YAMLError, TypeError, KeyError, RecursionError) as error:
+            _add_events(root, page, load_yaml(hooks[0])["hooks"], armed)
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
             armed.unreadable[page] = f"has hooks that are not valid YAML: {one_line(str(error))}"
 
 
@@ -138,7 +151,7 @@ def _commands(entries: Any, matcher: str) -> Iterator[tuple[str, str]]:
 
 def _read_pre_commit(root: Path, armed: Armed) -> None:
     try:
-        config = yaml.safe_load(decode_saved((root / _PRE_COMMIT).read_bytes())) or {}
+        config = load_yaml(read_text(root / _PRE_COMMIT)) or {}
         for repo in config.get("repos") or ():
             for hook in repo.get("hooks") or ():
                 where, entry = f"{_PRE_COMMIT}:{hook['id']}", str(hook.get("entry", ""))
@@ -150,7 +163,7 @@ def _read_pre_commit(root: Path, armed: Armed) -> None:
                 if hook.get("language") in ("script", "unsupported_script"):
                     entry = f"./{entry}"
                 armed.add(where, entry, calls_in(entry, root))
-    except (yaml.YAMLError, RecursionError) as error:
+    except ValueError as error:
         armed.unreadable[_PRE_COMMIT] = f"is not valid YAML: {one_line(str(error))}"
     except (AttributeError, KeyError, TypeError):
         armed.unreadable[_PRE_COMMIT] = "is not `repos`, each with `repo` and `hooks` with an `id`"

@@ -5,7 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from plan_to_pr.core.text import decode_saved
+from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.paths import path_problem, tidy_path
+from plan_to_pr.core.saved import read_text
 from plan_to_pr.gates.registry import Gate, Registry
 from plan_to_pr.harness.processes import Ended
 from plan_to_pr.harness.verdicts import crashed, verdict_of
@@ -77,15 +79,18 @@ def _full_id(gate: str, cited: str) -> str:
 
 def _read(registry: Registry, gate: str, case_id: str) -> Case:
     folder = registry.folder / "cases" / case_id
-    facts = {}
+    facts, unreadable = {}, []
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
         # Some editors add an ending of their own.
         fact = re.sub(r"\.(txt|sh|md)$", "", path.name.lower())
         if fact in _FACTS and path.is_file():
-            facts[fact] = decode_saved(path.read_bytes())
+            try:
+                facts[fact] = read_text(path)
+            except UsageError as error:
+                unreadable.append(error.message.replace(str(path), f"has a `{fact}` that"))
     code = facts.get("exit", "").strip()
-    names = filter(None, map(str.strip, facts.get("fixture", "").splitlines()))
-    fixtures = tuple(registry.folder / "fixtures" / name for name in names)
+    names = filter(None, map(tidy_path, facts.get("fixture", "").splitlines()))
+    fixtures = {name: registry.folder / "fixtures" / name for name in names}
     problems = _problems(facts, code, fixtures) if folder.is_dir() else ["does not exist"]
     return Case(
         gate=gate,
@@ -98,8 +103,8 @@ def _read(registry: Registry, gate: str, case_id: str) -> Case:
         arg=facts["arg"].removesuffix("\n") if "arg" in facts else None,
         stdin=facts.get("stdin.json", ""),
         setup=facts.get("setup", ""),
-        fixtures=fixtures,
-        problems=tuple(problems),
+        fixtures=tuple(fixtures.values()),
+        problems=tuple(unreadable or problems),
     )
 
 
@@ -107,7 +112,7 @@ def _is_exit_code(text: str) -> bool:
     return re.fullmatch("[0-9]{1,3}", text) is not None and int(text) < 256
 
 
-def _problems(facts: dict[str, str], code: str, fixtures: tuple[Path, ...]) -> list[str]:
+def _problems(facts: dict[str, str], code: str, fixtures: dict[str, Path]) -> list[str]:
     found = []
     if not facts.get("reason", "").strip():
         found.append("has no `reason`: write there the rule that it defends")
@@ -115,9 +120,9 @@ def _problems(facts: dict[str, str], code: str, fixtures: tuple[Path, ...]) -> l
         found.append("needs an `exit` file that holds a number from 0 to 255")
     elif int(code) and not facts.get("stderr", "").strip():
         found.append(f"expects exit {code} but has no `stderr`, so a crash would pass for a block")
-    if "\0" in facts.get("arg", ""):
-        found.append("has a NUL in `arg`, which no program can be given")
-    found += [f"names the fixture {f.name}, which is missing" for f in fixtures if not f.exists()]
+    for name, fixture in fixtures.items():
+        if problem := path_problem(name.rstrip("/")) or (not fixture.exists() and "is missing"):
+            found.append(f"names the fixture {name}, which {problem}")
     return found
 
 

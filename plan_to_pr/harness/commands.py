@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 
 from ast_grep_py import SgNode
 
+from plan_to_pr.core.paths import is_too_long
 from plan_to_pr.core.text import well_formed
 from plan_to_pr.gates.trees import parse
 
@@ -99,9 +100,11 @@ def _call(words: Sequence[str], root: Path, here: Path, ignored: bool) -> Call |
 
 
 def _script(word: str, root: Path, here: Path, launched: bool) -> str | None:
-    if re.search(r"^[-~]|[$=*\0\n]", word) or len(word) > 250 or not (launched or "/" in word):
+    if re.search(r"^[-~]|[$=*\0\n]", word) or not (launched or "/" in word):
         return None
     path = Path(os.path.normpath(here / word))
+    if is_too_long(str(path)):
+        return None
     if not path.is_relative_to(root) or re.search(r"/(node_modules|\.?venv)/", f"/{word}"):
         return None
     named_like_one = _SCRIPT_ENDING.search(word) is not None

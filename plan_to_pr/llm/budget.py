@@ -34,9 +34,6 @@ class Budget:
         self._in_flight: list[float] = []
         self._changed = threading.Condition()
 
-    def calls_left(self) -> int:
-        return self._limits.max_calls - self._spend.calls
-
     @contextmanager
     def reserve(self, quote: Quote) -> Iterator[int]:
         """Hold room for one call, and give the output tokens that it may ask for.
@@ -65,11 +62,11 @@ class Budget:
         return max(0, self._limits.max_usd - self._spend.usd - sum(self._in_flight))
 
     def _fits(self, quote: Quote) -> bool:
-        has_call = len(self._in_flight) < self.calls_left()
+        has_call = len(self._in_flight) < self._limits.calls_left(self._spend)
         return has_call and quote.usd(quote.output_tokens) <= self._usd_left()
 
     def _affordable(self, quote: Quote) -> int:
-        if self.calls_left() <= 0:
+        if not self._limits.calls_left(self._spend):
             made = count(self._spend.calls, "call")
             raise _reached("max_calls", f"{made} made, and max_calls is {self._limits.max_calls}")
         least = quote.usd(min(_SHORTEST_USEFUL_REPLY_TOKENS, quote.output_tokens))

@@ -10,8 +10,9 @@ from pydantic import BaseModel, ValidationError
 from plan_to_pr.core.errors import DamagedState, UsageError
 from plan_to_pr.core.files import write_atomically
 from plan_to_pr.core.records import Approval, Execution, Pending, Plan, Tickets
+from plan_to_pr.core.saved import load_json
 from plan_to_pr.core.text import decode_saved
-from plan_to_pr.core.validation import describe_invalid
+from plan_to_pr.core.validation import describe_invalid, respelled
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -23,10 +24,7 @@ class StateFile(Generic[Record]):
 
     def parse(self, raw: bytes) -> Record:
         """Raises ValueError with the cause."""
-        try:
-            data = json.loads(decode_saved(raw))
-        except RecursionError:
-            raise ValueError("it is nested too deeply") from None
+        data = respelled(load_json(decode_saved(raw)), self.model.model_fields)
         version = data.get("version") if isinstance(data, dict) else None
         if isinstance(version, int) and version > 1:
             raise UsageError(

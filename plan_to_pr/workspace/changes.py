@@ -53,7 +53,7 @@ class _Draft:
         self.files: dict[str, FileChange] = {}
 
     def write(self, edit: WriteFile) -> None:
-        file = self._file(edit.path)
+        file = self._file(edit.path, as_text=True)
         if file.rewritten:
             raise UnusableReply(f"{edit.path} is written twice in one reply. Send it once.")
         _refuse_fenced(edit)
@@ -72,6 +72,7 @@ class _Draft:
         )
 
     def edit(self, edit: EditFile) -> None:
+        self._file(edit.path, as_text=True)
         file = self._existing(edit.path, "EDIT", " Use FILE to create it.")
         # One at a time, so that the lines between two places keep their own ends.
         for replacement in edit.replacements:
@@ -106,11 +107,13 @@ class _Draft:
             raise UnusableReply(f"{action} names {path}, which does not exist.{advice}")
         return file
 
-    def _file(self, path: str) -> FileChange:
+    def _file(self, path: str, as_text: bool = False) -> FileChange:
         if path not in self.files:
             if problem := write_problem(path) or self._disk_problem(path):
                 raise UnusableReply(f"{path} {problem}.")
             target = self.root / path
+            if as_text and target.is_file():
+                _require_small(path, target.stat().st_size)
             content = target.read_bytes() if target.is_file() else None
             executable = content is not None and bool(target.stat().st_mode & 0o100)
             self.files[path] = FileChange(path, content, content, executable)
@@ -127,9 +130,13 @@ def _as_text(file: FileChange) -> TextFile:
     content = file.content or b""
     if is_binary(content):
         raise UnusableReply(f"{file.path} is a binary file, which cannot be edited.")
-    if len(content) > MAX_FILE_BYTES:
-        raise UnusableReply(f"{file.path} is over the 1 MB file limit, so it cannot be edited.")
+    _require_small(file.path, len(content))
     return TextFile.decode(content)
+
+
+def _require_small(path: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise UnusableReply(f"{path} is over the 1 MB file limit, so it cannot be edited.")
 
 
 def _encoded(path: str, old: TextFile, text: str) -> bytes:

@@ -15,6 +15,7 @@ from plan_to_pr.workspace.sandbox import Bubblewrap, Isolation
 from plan_to_pr.workspace.worktree import Worktree
 
 _MAX_OUTPUT_BYTES = 64_000_000
+_KEPT_OF_A_FLOOD = 20_000
 _CANNOT_RUN = (126, 127)
 _NO_PROGRAM = re.compile(
     r"(?m)^\S*python[\d.]*: No module named \w+$|^error: Failed to spawn|^Command not found"
@@ -58,7 +59,9 @@ class Shell:
         """`arguments` reach the command as $0, $1 and so on, and are never parsed by the shell."""
         argv, root = ["/bin/sh", "-c", command, *arguments], self.worktree.path
         finished = self._start(argv, b"", self.config.timeout_seconds, installs, merge_stderr=True)
-        output = finished.stdout.decode(errors="replace").replace(f"{root}/", "")
+        # A flood's start shows what it is made of.
+        printed = finished.stdout[: _KEPT_OF_A_FLOOD if finished.ended_for == "output" else None]
+        output = printed.decode(errors="replace").replace(f"{root}/", "")
         limit = f"{self.config.timeout_seconds:g} s, the limit in checks.timeout_seconds"
         ending = {
             "time": f"ended after {limit}",

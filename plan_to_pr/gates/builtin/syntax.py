@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from plan_to_pr.core.file_kinds import is_sample, language_of
 from plan_to_pr.core.limits import MAX_FILE_BYTES
+from plan_to_pr.core.saved import plain_json
 from plan_to_pr.core.text import one_line
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.findings import Finding
@@ -16,7 +17,6 @@ from plan_to_pr.gates.trees import (
     first_error,
     line_of,
     parse,
-    plain_json,
     python_tree,
 )
 

@@ -8,16 +8,14 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from plan_to_pr.core.errors import UsageError
-from plan_to_pr.core.text import decode_saved, printable
+from plan_to_pr.core.limits import MAX_REQUEST_FILE_BYTES
+from plan_to_pr.core.saved import read_text, unfenced
+from plan_to_pr.core.text import printable
 from plan_to_pr.pipeline.batch.request_table import BadTable, Row, requests_in_csv, requests_in_rows
 
-_MOST_BYTES = 5_000_000
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,9}[.)])(?:\s+|$)")
 _CHECKBOX = re.compile(r"\[([ xX]?)\](?:\s+|$)")
 _FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w-]*:.*\n(?:[ \t].*\n)*)+---\n")
-# As pasted from a chat or a web page.
-_FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 # "#12 is slow" is a request.
 _NO_REQUEST = re.compile(r"\s*(?:#(?!\d).*|[\W_]*)")
@@ -27,7 +25,8 @@ Numbered = list[tuple[int, str]]
 
 def read_requests(path: Path) -> Numbered:
     """Each request with its line. `-` is standard input."""
-    text, suffix = _read(path), path.suffix.lower()
+    saved = read_text(path, MAX_REQUEST_FILE_BYTES, "the limit of 5 MB for a request file")
+    text, suffix = printable(unfenced(saved)), path.suffix.lower()
     if not text.strip():
         return []
     try:
@@ -41,25 +40,6 @@ def read_requests(path: Path) -> Numbered:
         cause, remedy = error.args
         raise UsageError(f"{path} cannot be used: {cause}.", remedy) from None
     return _in_lines(text)
-
-
-def _read(path: Path) -> str:
-    try:
-        with Path("/dev/stdin" if str(path) == "-" else path).open("rb") as file:
-            raw = file.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise UsageError(
-            f"{path} cannot be read: {error.strerror}.", "Give --requests the path of a text file."
-        ) from None
-    if raw.startswith(_WORKBOOKS):
-        raise UsageError(f"{path} is a workbook or an archive.", "Export the sheet as CSV.")
-    if len(raw) > _MOST_BYTES:
-        raise UsageError(f"{path} is over the limit of 5 MB for a request file.", "Split it.")
-    text = decode_saved(raw).rstrip("\x1a")
-    if "\0" in text:
-        raise UsageError(f"{path} is not a text file.", "Save it as UTF-8 text or CSV.")
-    fenced = _FENCED.fullmatch(text.strip())
-    return printable(f"\n{fenced[1]}" if fenced and "\n```" not in fenced[1] else text)
 
 
 def _in_markdown(text: str) -> Numbered:
