@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable
 
-.PHONY: demo test pytest lint format bench
+.PHONY: demo test pytest lint format bench fuzz
 
 demo: .venv/.product
 	@$(BIN)/plan-to-pr demo
@@ -11,6 +11,9 @@ test: lint pytest
 
 pytest: .venv/.tools
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+fuzz: .venv/.fuzz
+	$(BIN)/python -m fuzz
 
 lint: .venv/.tools
 	$(BIN)/ruff check .
@@ -32,6 +35,10 @@ bench: .venv/.product
 .venv/.product: pyproject.toml | .venv/pyvenv.cfg
 	$(INSTALL) .
 	@touch $@
+
+.venv/.fuzz: pyproject.toml | .venv/pyvenv.cfg
+	$(INSTALL) '.[fuzz]'
+	@touch .venv/.product $@
 
 .venv/.tools: pyproject.toml | .venv/pyvenv.cfg
 	$(INSTALL) '.[dev]'

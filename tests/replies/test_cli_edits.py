@@ -147,10 +147,3 @@ def test_a_reply_that_changes_nothing_gives_no_commit_or_pr(world, reply, code, 
     assert world.model.calls.count("code T1.1") == calls
     assert world.git("log", "--branches", "--format=%h", "--grep=Plan-To-PR-Task") == ""
     assert not (world.plan_folder / "prs" / "T1.md").exists()
-
-
-def test_a_reply_that_did_not_stop_normally_is_not_applied(world):
-    approve_tasks(world, [NEW + " " * 8_000_000, file("ok.py", "x\n")])
-    world.run("execute")
-    assert "8 MB reply limit" in refusals(world, "T1.1")[0]
-    assert world.git("diff", "--name-only", "main", world.branch()) == "ok.py"

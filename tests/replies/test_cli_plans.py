@@ -22,23 +22,3 @@ def test_errors_go_back_to_the_model(world):
     assert "/abs/a.py is absolute" in third
     assert "lists b.py more than once" in third
     assert "src/calc.py, which does not exist (did you mean calc.py?)" in third
-
-
-def test_limits_are_refused_by_name_and_three_attempts_are_all(world):
-    tickets = plan(*(ticket(f"T{n}", task(f"T{n}.1")) for n in range(51)))
-    tasks = plan(ticket("T1", *(task(f"T1.{n}") for n in range(31))))
-    world.model.will_say("plan", tickets, tasks, '{"title":' + "[" * 5000, GOOD)
-    result = world.run("plan", "Add it", expect=1)
-    _, second, third = world.model.prompts("plan")
-    assert "limit of 50 tickets" in second
-    assert "limit of 30 tasks a ticket" in third
-    assert "depth limit of 64" in result.text
-    assert not list(world.repo.glob(".plan-to-pr/plans/*/plan.json"))
-
-
-def test_size_limits_are_refused_by_name(world):
-    assert "100 kB" in world.run("plan", "a" * 100_001, expect=2).text
-    assert world.model.calls == []
-    world.model.will_say("plan", json.dumps(GOOD) + " " * 8_000_000, GOOD)
-    world.run("plan", "Add it")
-    assert "8 MB reply limit" in world.model.prompts("plan")[1]

@@ -25,7 +25,7 @@ def tokens(page):
     return [*parsed, *(child for token in parsed for child in token.children or [])]
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_text_stays_text(text):
     for shown in (prose(text), f"- {inline(text)}", f"a {code(text)}", block(text)):

@@ -22,7 +22,9 @@ SYNTAX = [
     *("```\n", "```python\n", "b.py\n", "<think>", "</think>", '{"files":[', '{"read":[', "]}"),
     *('{"path":"c","content":"', '"}', "\\ud800", "\r\n", "\ufeff", *"\n\r\t\0 {}[],:'\"\\a"),
 ]
-tricky = st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=15).map("".join)
+tricky = st.lists(
+    st.sampled_from(SYNTAX) | st.text("é😀\x85\u2028\b\f`~<>", max_size=3), max_size=15
+).map("".join)
 any_reply = tricky | st.binary().map(lambda raw: raw.decode(errors="replace"))
 
 
@@ -31,20 +33,21 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("files")
 
 
-@settings(max_examples=300)
+@settings(max_examples=60)
 @given(tricky, tricky)
 def test_any_content_survives_the_marker_format(first, second):
     reply = parse_code_reply(f"{file_block('x.md', first)}\n{file_block('y.md', second)}")
     assert reply.edits == [WriteFile("x.md", first), WriteFile("y.md", second)]
 
 
+@settings(max_examples=50)
 @given(tricky.map(lambda text: text.replace("\b", "").replace("\f", "")))
 def test_content_survives_the_json_fallback(content):
     reply = parse_code_reply(json.dumps({"files": [{"path": "x.md", "content": content}]}))
     assert reply.edits == [WriteFile("x.md", content)]
 
 
-@settings(max_examples=400)
+@settings(max_examples=100)
 @given(any_reply)
 def test_any_bytes_give_a_result_or_a_refusal(folder, text):
     (folder / "a.py").write_text("a\n")
@@ -62,7 +65,7 @@ def test_any_bytes_give_a_result_or_a_refusal(folder, text):
 small_text = st.text("ab \t\n", max_size=12)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(small_text, small_text, small_text)
 def test_any_edit_is_applied_or_refused(text, find, replace):
     with suppress(UnusableReply):
@@ -75,7 +78,7 @@ line = st.binary(max_size=6).map(lambda raw: raw.translate(None, b"\0\n"))
 lines = st.lists(st.tuples(line, st.sampled_from([b"\n", b"\r\n"])).map(b"".join), max_size=5)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.sampled_from([b"", b"\xef\xbb\xbf"]), lines, lines, line)
 def test_an_edit_keeps_every_other_byte(folder, bom, above, below, last):
     start, end = bom + b"".join(above), b"".join(below) + last

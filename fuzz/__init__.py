@@ -1,0 +1,1 @@
+"""Fuzzing of the parsers that we wrote. Only `__main__` needs atheris."""
