@@ -16,6 +16,8 @@ from benchmarks.overhead.table import Row
 from benchmarks.overhead.tools import Aider, Peer, PlanToPr, Tool
 
 OURS, TESTED = PlanToPr.name, "with its tests"
+# Tasks that only create files cost the most: the ticket then needs a call to choose files.
+FIVE_TASKS = [[projects.shop_addition(number) for number in range(5)]]
 
 
 @dataclass(frozen=True)
@@ -98,9 +100,8 @@ def jobs(bench: Bench) -> Iterator[Row]:
 
 
 def calls(bench: Bench) -> Iterator[Row]:
-    # Tasks that only create files cost the most: the ticket then needs a call to choose files.
     with bench.rig.clone(bench.shop) as folder:
-        cost = bench.untested.deliver(folder, [[projects.shop_addition(n) for n in range(5)]])
+        cost = bench.untested.deliver(folder, FIVE_TASKS)
     yield Row("5 tasks in one ticket, model calls", {OURS: cost.calls}, most=7)
 
 
