@@ -1,16 +1,14 @@
 """What code can tell about a plan before a person is asked to approve it."""
 
-import difflib
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from graphlib import CycleError, TopologicalSorter
-from pathlib import PurePosixPath
+from graphlib import CycleError
 
-from plan_to_pr.core.paths import file_name, path_problem, write_problem
-from plan_to_pr.core.plan import PlanContent, Task, Ticket
+from plan_to_pr.core.plan import PlanContent
 from plan_to_pr.core.records import Execution
-from plan_to_pr.pipeline.slices import overlap_warnings
+from plan_to_pr.pipeline.plan_files import file_problems
+from plan_to_pr.pipeline.slices import overlap_warnings, parents_first
 from plan_to_pr.workspace.repository import Repository
 
 _WORKFLOW = re.compile(r"\.(github|gitea|forgejo)/workflows/.*|\.gitlab-ci\.yml")
@@ -25,7 +23,7 @@ def plan_problems(
     retired: Collection[str] = (),
 ) -> list[str]:
     problems = [*_structure(plan, retired), *_started_work(plan, execution)]
-    return problems or list(_files(plan, repo, base, execution))
+    return problems or list(file_problems(plan, repo, base, execution))
 
 
 def revision_problems(old: PlanContent, new: PlanContent, execution: Execution) -> list[str]:
@@ -69,7 +67,7 @@ def _structure(plan: PlanContent, retired: Collection[str]) -> Iterator[str]:
         if ticket.depends_on and ticket.depends_on not in known:
             yield f"{ticket.id} depends on {ticket.depends_on}, which is no ticket of this plan"
     try:
-        _parents_first(plan)
+        parents_first(plan)
     except CycleError as cycle:
         yield f"tickets depend on each other in a circle: {' -> '.join(cycle.args[1])}"
 
@@ -90,60 +88,3 @@ def _started_work(plan: PlanContent, execution: Execution) -> Iterator[str]:
                 yield f"{task_id} is finished, so it must stay in {ticket_id}"
         if record.merged and execution.unfinished(ticket):
             yield f"{ticket_id} is merged, so it takes no more tasks; add a new ticket"
-
-
-def _parents_first(plan: PlanContent) -> list[str]:
-    graph = {t.id: [t.depends_on] if t.depends_on else [] for t in plan.tickets}
-    return list(TopologicalSorter(graph).static_order())
-
-
-def _files(plan: PlanContent, repo: Repository, base: str, execution: Execution) -> Iterator[str]:
-    after: dict[str | None, set[str]] = {None: set(repo.tree(base))}
-    for ticket in map(plan.ticket, _parents_first(plan)):
-        record = execution.tickets.get(ticket.id)
-        if record and record.head and record.has_commits:
-            present = set(repo.tree(base if record.merged else record.head))
-        else:
-            present = set(after[ticket.depends_on])
-        for task in execution.unfinished(ticket):
-            yield from _task_files(plan, ticket, task, present)
-            present = (present | set(task.create)) - set(task.delete)
-        after[ticket.id] = present
-
-
-def _task_files(plan: PlanContent, ticket: Ticket, task: Task, present: set[str]) -> Iterator[str]:
-    for path, times in Counter(task.written).items():
-        if times > 1:
-            yield f"{task.id} lists {path} more than once"
-    for path in dict.fromkeys([*task.written, *task.uses]):
-        if problem := write_problem(path) if path in task.written else path_problem(path):
-            yield f"{task.id}: {path} {problem}"
-        elif path in present:
-            continue
-        elif path in task.create:
-            if obstacle := _in_the_way(path, present - set(task.delete)):
-                yield f"{task.id} cannot create {path}: {obstacle}"
-        # Some languages import a folder.
-        elif path in task.written or not any(p.startswith(f"{path}/") for p in present):
-            yield f"{task.id} needs {path}, which {_why_absent(plan, ticket, path, present)}"
-
-
-def _in_the_way(path: str, present: set[str]) -> str | None:
-    if any(other.startswith(f"{path}/") for other in present):
-        return "it is a folder; name the files in it"
-    files = (str(folder) for folder in PurePosixPath(path).parents if str(folder) in present)
-    return next((f"{file} is a file, not a folder" for file in files), None)
-
-
-def _why_absent(plan: PlanContent, ticket: Ticket, path: str, present: set[str]) -> str:
-    for owner, task in plan.tasks():
-        if path in task.create and owner is ticket:
-            return f"is not there at that point; {task.id} creates it"
-        if path in task.create:
-            return (
-                f"only {task.id} creates, on another branch; put both in one ticket, "
-                f"or make {ticket.id} depend on {owner.id}"
-            )
-    namesakes = [p for p in present if file_name(p).lower() == file_name(path).lower()]
-    nearest = difflib.get_close_matches(path, namesakes or sorted(present)[:5000], 1, 0.4)
-    return "does not exist" + "".join(f" (did you mean {near}?)" for near in nearest)

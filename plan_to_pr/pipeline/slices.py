@@ -1,6 +1,7 @@
 """Who makes the files that a plan's tasks need, and the orders that follow from it."""
 
 from collections.abc import Collection, Iterator, Mapping
+from graphlib import TopologicalSorter
 from itertools import combinations
 
 from plan_to_pr.core.plan import PlanContent, Task, Ticket
@@ -19,6 +20,12 @@ def covers(paths: Collection[str], needed: str) -> bool:
 
 def created_by(ticket: Ticket) -> list[str]:
     return [path for task in ticket.tasks for path in task.create]
+
+
+def parents_first(plan: PlanContent) -> list[str]:
+    """Raises CycleError."""
+    graph = {t.id: [t.depends_on] if t.depends_on else [] for t in plan.tickets}
+    return list(TopologicalSorter(graph).static_order())
 
 
 def reachable(edges: Mapping[str, Collection[str]], start: str) -> set[str]:
