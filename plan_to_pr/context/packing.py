@@ -15,6 +15,7 @@ _FRAME_BYTES = 200
 _SMALLEST_EXCERPT_BYTES = 800
 _LISTING_BYTES = 6000
 _BEST_PATHS = 40
+_MOST_BULK_PATHS = 10
 
 
 @dataclass(frozen=True)
@@ -51,23 +52,28 @@ def pack_files(snapshot: Snapshot, picks: Sequence[Pick], room: int, focus: str)
 
 
 def pack_listing(paths: Sequence[str], best: Sequence[str], room: int) -> str:
-    """All paths if they fit. Otherwise the best, their neighbours, and counts for the rest."""
+    """All paths if they fit. Otherwise the best, their neighbours, and counts for the rest.
+
+    Where there are many translations, images or vendored files, those are only counted.
+    """
     room = min(room, _LISTING_BYTES)
-    if sum(len(path.encode()) + 1 for path in paths) <= room:
+    kinds = {path: kind for path in paths if (kind := kind_of(path))}
+    has_bulk = len(paths) - len(kinds) > _MOST_BULK_PATHS
+    if not has_bulk and sum(len(path.encode()) + 1 for path in paths) <= room:
         return "\n".join(paths)
     near = {path.rpartition("/")[0] for path in best[:5]} | {""}
 
-    def remoteness(path: str) -> tuple[bool, bool, bool, int]:
-        kind, far = kind_of(path), path.rpartition("/")[0] not in near
-        return kind is None, far, kind != "source", path.count("/")
+    def remoteness(path: str) -> tuple[bool, bool, int]:
+        return path.rpartition("/")[0] not in near, kinds[path] != "source", path.count("/")
 
     chosen, left = set(), room * 4 // 5
-    for path in dict.fromkeys([*best[:_BEST_PATHS], *sorted(paths, key=remoteness)]):
+    for path in dict.fromkeys([*best[:_BEST_PATHS], *sorted(kinds, key=remoteness)]):
         left -= len(path.encode()) + 1
         if left < 0:
             break
         chosen.add(path)
-    folders = Counter("/".join(p.split("/")[:-1][:2]) or "." for p in paths if p not in chosen)
+    others = (path for path in paths if path not in chosen)
+    folders = Counter("/".join(p.split("/")[:-1][: 1 + (p in kinds)]) or "." for p in others)
     counts = [f"{name}/… ({n} more)" for name, n in folders.most_common(room // 5 // 50)]
     return "\n".join(sorted([*chosen, *counts]))
 

@@ -1,4 +1,5 @@
 from plan_to_pr.context.excerpts import GAP, excerpt, outline
+from plan_to_pr.context.packing import pack_listing
 from tests.context.shop import FILES, FILLER
 from tests.support.replies import edit, file, task, ticket
 
@@ -71,3 +72,13 @@ def test_a_part_never_outgrows_its_room_and_holds_only_real_lines():
                 assert len(part.encode()) <= room
                 assert all(piece in text for piece in part.split(GAP))
                 assert part or room < 200
+
+
+def test_many_translations_are_counted_and_not_listed():
+    paths = ["app.py", "logo.png", *(f"locale/{n}/app.po" for n in range(11))]
+
+    assert pack_listing(paths[:3], [], 6000).split() == paths[:3]
+    listing = pack_listing(paths, [], 6000)
+    assert "app.py" in listing.split()
+    assert "app.po" not in listing
+    assert "locale/… (11 more)" in listing
