@@ -15,8 +15,9 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import date, timedelta
 
 import sqlalchemy as sa
 
@@ -29,17 +30,18 @@ AGENTS, CALLS_A_RUN, USD_A_CALL = 50, 100, 0.001
 
 
 class Server:
-    def __init__(self, place, workers):
+    def __init__(self, place: str, workers: int) -> None:
         self.flags, self.port = ["--database", place, "--workers", str(workers)], 0
 
-    def start(self):
+    def start(self) -> None:
         command = [sys.executable, "-m", "plan_to_pr", "serve", "--json", "--port", str(self.port)]
-        options = {"stdout": subprocess.PIPE, "start_new_session": True}
-        self.process = subprocess.Popen(command + self.flags, **options)
+        command += self.flags
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True)
+        assert self.process.stdout
         self.port = int(json.loads(self.process.stdout.readline())["url"].rpartition(":")[2])
         Client(self.port, {}).send("/health")
 
-    def kill(self):
+    def kill(self) -> None:
         os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
 
@@ -47,11 +49,11 @@ class Server:
 class Client:
     """Repeats a request until it is answered, as the protocol allows."""
 
-    def __init__(self, port, headers):
+    def __init__(self, port: int, headers: dict[str, str]) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
         self.headers, self.repeated = headers, 0
 
-    def send(self, path, body=None):
+    def send(self, path, body: object = None) -> float:
         for attempt in range(600):
             started = time.perf_counter()
             try:
@@ -69,11 +71,13 @@ class Client:
         raise TimeoutError(path)
 
 
-def drive(clients, phase, pause, meanwhile):
+def drive(
+    clients: list[Client], phase: str, pause: float, meanwhile: Callable[[], None]
+) -> tuple[list[float], set[str]]:
     """Each agent opens a run and reports a call, over and over, until `meanwhile` returns."""
     done, openings, acknowledged = threading.Event(), [], set()
 
-    def agent(index):
+    def agent(index: int) -> None:
         chance, client, number = random.Random(index), clients[index], 0
         while not done.wait(chance.uniform(0, 2 * pause)):
             run, number = f"{phase}-{index}-{number}", number + 1
@@ -92,7 +96,7 @@ def drive(clients, phase, pause, meanwhile):
     return openings, acknowledged
 
 
-def audit_counts(database, acknowledged):
+def audit_counts(database: Database, acknowledged: set[str]) -> bool:
     with database.read() as db:
         stored = db.scalars(sa.select(schema.calls.c.id)).all()
         totals = [
@@ -106,9 +110,9 @@ def audit_counts(database, acknowledged):
     return agree and not lost and not twice
 
 
-def fill(database, calls):
+def fill(database: Database, calls: int) -> int | None:
     """Straight into the tables, totals included: the 50 days before today, for every agent."""
-    now, rows, days = schema.now(), [], {}
+    now, rows, days = schema.now(), [], dict[tuple[str, date], int]()
     for number in range(calls // CALLS_A_RUN):
         agent, at = f"agent-{number % AGENTS}", now - timedelta(1 + number // AGENTS % 50)
         times = {"started_at": at, "last_seen_at": at, "closed_at": at}
@@ -131,13 +135,13 @@ def fill(database, calls):
         return db.scalar(sa.select(sa.func.count()).select_from(schema.calls))
 
 
-def show(label, milliseconds):
+def show(label: str, milliseconds: list[float]) -> None:
     p99 = statistics.quantiles(milliseconds, n=100, method="inclusive")[98]
     figures = f"median {statistics.median(milliseconds):.0f} ms, p99 {p99:.0f} ms"
     print(f"{label}: {figures} ({len(milliseconds)} requests; load {os.getloadavg()[0]:.1f})")
 
 
-def measure(server, database, options):
+def measure(server: Server, database: Database, options: argparse.Namespace) -> bool:
     with database.write() as db:
         session = access.sign_in(db, access.issue_first(db)[0])
         wanted = [TokenRequest(role="agent", name=f"agent-{n}") for n in range(AGENTS)]
@@ -147,7 +151,7 @@ def measure(server, database, options):
     for client in clients:
         client.send("/v1/agents", {})
 
-    def kill_and_restart():
+    def kill_and_restart() -> None:
         for _ in range(options.kills):
             time.sleep(2)
             server.kill()
@@ -168,7 +172,7 @@ def measure(server, database, options):
     return sound
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--database", help="an empty database; default: a scratch SQLite file")
     for flag, default in (("--workers", 1), ("--seconds", 10), ("--kills", 3)):
