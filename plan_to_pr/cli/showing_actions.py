@@ -17,9 +17,9 @@ def status(session: Session) -> None:
     out = session.output
     reports = [session.report()] if session.plan_id else report_all(session.project)
     out.add(plans=reports)
-    out.next_step = 'Run `plan-to-pr plan "REQUEST"`.'
     if not reports:
-        out.say("There is no plan here yet.")
+        said, out.next_step = session.project.plans.why_none()
+        out.say(said)
     # The newest comes last, next to the prompt, and decides the next step.
     for index, report in enumerate(reversed(reports)):
         if index:

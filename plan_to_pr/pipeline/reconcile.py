@@ -14,18 +14,13 @@ _MOST_SQUASH_CANDIDATES = 20
 
 def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | None) -> None:
     """Changes `execution` in memory only."""
-    if not execution.tickets:
-        return
-    local: dict[str, str] = {}
-    remote: dict[str, str] = {}
-    for prefix in (branch_prefix(plan.id), *branches_elsewhere(plan.id, execution)):
-        local |= repo.tips(prefix)
-        remote |= repo.tips(prefix, "refs/remotes/origin/") if plan.destination.push else {}
     for ticket in sorted(plan.tickets, key=lambda ticket: len(plan.ancestors(ticket))):
         record = execution.tickets.get(ticket.id)
         if record is None or record.merged:
             continue
-        tip = _newer(repo, record, local.get(record.branch), remote.get(record.branch))
+        pushed = f"refs/remotes/origin/{record.branch}"
+        remote = repo.resolve(pushed) if plan.destination.push else None
+        tip = _newer(repo, record, repo.tip(record.branch), remote)
         if base and tip != record.head and not repo.resolve(record.base_commit):
             # The history that it started from has been rewritten and pruned.
             record.base_commit = base

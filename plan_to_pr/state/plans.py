@@ -20,6 +20,7 @@ from plan_to_pr.workspace.repository import Repository
 
 PLANS_FOLDER = f"{HOME_FOLDER}/plans"
 PLAN_BRANCH = re.compile(rf"{BRANCH_ROOT}([a-z0-9][a-z0-9-]*)/plan")
+_MOST_NAMED = 10
 
 
 class Plans:
@@ -46,24 +47,27 @@ class Plans:
                 "No plan was made in this clone, so there is no default one.",
                 f"Name one, as with --plan {here[0].id}. `plan-to-pr status` lists them.",
             )
-        known = {folder.id for folder in self.folders() if folder.has(PLAN)}
-        for under in ("refs/heads/", "refs/remotes/origin/"):
-            matches = map(PLAN_BRANCH.fullmatch, self.repo.tips(BRANCH_ROOT, under))
-            known |= {match[1] for match in matches if match}
+        known = {folder.id for folder in self.folders() if folder.has(PLAN)} | self._on_branches()
         wanted = (plan_id or "").strip().lower()
         if wanted in known or self._fetch(wanted):
             return PlanFolder(self.path / wanted)
-        if not known:
-            raise UsageError("There is no plan here yet.", 'Run `plan-to-pr plan "REQUEST"`.')
-        nearest = difflib.get_close_matches(plan_id or "", sorted(known), 1, 0)[0]
-        if plan_id is None:
-            raise UsageError(
-                f"{PLANS_FOLDER} holds no plan, but there are plan branches.",
-                f"Run `plan-to-pr restore --plan {nearest}`.",
-            )
+        if plan_id is None or not known:
+            raise UsageError(*self.why_none())
+        nearest = difflib.get_close_matches(plan_id, sorted(known), 1, 0)[0]
         raise UsageError(
             f"There is no plan {plan_id}. Did you mean {nearest}?",
             "Run `plan-to-pr status` to list the plans.",
+        )
+
+    def why_none(self) -> tuple[str, str]:
+        """What to say when the folder holds no plan, and the next step."""
+        if not (ids := sorted(self._on_branches())):
+            return "There is no plan here yet.", 'Run `plan-to-pr plan "REQUEST"`.'
+        more = f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else ""
+        return (
+            f"{PLANS_FOLDER} holds no plan, but there are plan branches: "
+            f"{', '.join(ids[:_MOST_NAMED])}{more}.",
+            f"Run `plan-to-pr restore --plan {ids[0]}`.",
         )
 
     def is_only_on_origin(self, folder: PlanFolder) -> bool:
@@ -117,6 +121,11 @@ class Plans:
             yield
         finally:
             lock.release()
+
+    def _on_branches(self) -> set[str]:
+        places = ("refs/heads/", "refs/remotes/origin/")
+        names = (name for under in places for name in self.repo.tips(BRANCH_ROOT, under))
+        return {match[1] for match in map(PLAN_BRANCH.fullmatch, names) if match}
 
     def _fetch(self, plan_id: str) -> bool:
         name = f"{branch_prefix(plan_id)}plan"
