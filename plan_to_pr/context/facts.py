@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from plan_to_pr.context import syntax
 from plan_to_pr.context.terms import count_terms, joined, parts, term_id
@@ -18,8 +18,7 @@ _DEFINED = 1 << 31
 _BYTES_READ = {"changelog": 4000, "other": 32_000}
 
 
-@dataclass(frozen=True, slots=True)
-class Facts:
+class Facts(NamedTuple):
     """Terms are kept as checksums, so the cache holds no text of a file but its imports."""
 
     # In terms. Zero for a file that is empty, binary or generated.

@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from plan_to_pr.context.syntax import grammar_of
 from plan_to_pr.core.file_kinds import SCRIPT_LANGUAGES
@@ -80,6 +81,14 @@ class Resolver:
             if found := self._exact.get((family, module)):
                 return found
         return []
+
+
+@lru_cache(maxsize=64)
+def import_word(path: str) -> str:
+    """What every import of the file spells out. Empty if a relative one need not name it."""
+    name = path.rpartition("/")[2].partition(".")[0]
+    stands_for_folder = name in ("__init__", "index", "mod", "lib", "main")
+    return "" if stands_for_folder or _family(path) in ("go", "rust") else name
 
 
 def _family(path: str) -> str | None:

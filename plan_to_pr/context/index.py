@@ -1,15 +1,15 @@
 """One tree's files: their terms, their imports, their tests and their recent history."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 from plan_to_pr.context.cache import Cache
 from plan_to_pr.context.facts import Facts, facts_key, gather
-from plan_to_pr.context.imports import Resolver
+from plan_to_pr.context.imports import Resolver, import_word
 from plan_to_pr.core.file_kinds import Kind, extension, kind_of, subject_of
 from plan_to_pr.core.limits import MAX_FILE_BYTES
 from plan_to_pr.workspace.bulk import Change, not_handwritten, read_blobs, recent_changes
@@ -19,6 +19,8 @@ _FILES_A_WRITE = 500
 _COMMITS = 1000
 # A larger commit is a sweep, and says little about which files belong together.
 _MOST_FILES_A_COMMIT = 20
+# Each task indexes a tree that is nearly the one before, so they share their facts.
+_LOADED: WeakKeyDictionary[Repository, dict[str, Facts]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,9 @@ class Index:
             if entries[path].is_file and entries[path].size <= MAX_FILE_BYTES
         }
         keys = {path: facts_key(entries[path].blob, path, kind) for path, kind in kinds.items()}
-        cache = Cache(repo)
-        known = {key: Facts.from_bytes(raw) for key, raw in cache.load(set(keys.values()))}
+        cache, known = Cache(repo), _LOADED.setdefault(repo, {})
+        wanted = {key for key in keys.values() if key not in known}
+        known |= {key: Facts.from_bytes(raw) for key, raw in cache.load(wanted)}
         missing = {key: path for path, key in keys.items() if key not in known}
         blobs = read_blobs(repo, (entries[path] for path in missing.values()))
         fresh = (
@@ -62,29 +65,31 @@ class Index:
         targets = self._resolver.resolve(path, names.split("\n")) if names else []
         return [target for target in targets if target in self.facts]
 
-    @cached_property
-    def importers(self) -> dict[str, list[str]]:
+    def importers_of(self, path: str) -> list[str]:
         """Among source files."""
-        found = defaultdict(list)
-        for path, kind in self.kinds.items():
-            if kind == "source":
-                for target in self.imports(path):
-                    found[target].append(path)
-        return dict(found)
+        sources = (other for other, kind in self.kinds.items() if kind == "source")
+        return [other for other in sources if self._imports_it(other, path)]
 
     def tests_of(self, path: str) -> list[str]:
         """Tests that bear its name, nearest first, and then those that import it."""
         subject, folders = subject_of(path), set(path.split("/"))
         ranks = {}
         for test, name in self._test_subjects.items():
-            # Resolving is slow, and an import of the file spells out its name.
             imported = self.facts[test].imports.lower().replace("-", "_")
-            imports_it = subject in imported and path in self.imports(test)
+            imports_it = subject in imported and self._imports_it(test, path)
             if name == subject or imports_it:
                 shared = len(folders.intersection(test.split("/")))
                 foreign = extension(test) != extension(path)
                 ranks[test] = (name != subject, not imports_it, foreign, -shared, len(imported))
         return sorted(ranks, key=ranks.__getitem__)
+
+    def _imports_it(self, importer: str, path: str) -> bool:
+        """Resolving is slow, so only those imports are tried that could mean the file."""
+        spelled, imports = import_word(path), self.facts[importer].imports
+        if spelled not in imports:
+            return False
+        names = [name for name in imports.split("\n") if name and spelled in name]
+        return path in self._resolver.resolve(importer, names)
 
     @cached_property
     def _test_subjects(self) -> dict[str, str]:

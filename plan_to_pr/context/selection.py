@@ -89,7 +89,7 @@ def for_task(
     if code:
         picks += _test_and_fixtures(index, [*code, *used], ranked, [pick.path for pick in picks])
     near = {other for path in code for other in index.imports(path)}
-    near |= {other for path in code for other in index.importers.get(path, [])}
+    near |= {other for path in code for other in index.importers_of(path)}
     new_in = {path.rpartition("/")[0] for path in code if path not in present}
     near |= {f.path for f in ranked if f.reasons and f.path.rpartition("/")[0] in new_in}
     # Some languages import a folder.

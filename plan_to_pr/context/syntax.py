@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from plan_to_pr.core.file_kinds import SCRIPT_LANGUAGES, extension, language_of
+from plan_to_pr.core.file_kinds import SCRIPT_LANGUAGES, language_of
 
 if TYPE_CHECKING:
     from ast_grep_py import Relation, SgNode
@@ -65,7 +65,7 @@ class Syntax:
 
 def grammar_of(path: str) -> str | None:
     """None where definitions are guessed from the text."""
-    language = "python" if extension(path) == "pyi" else language_of(path)
+    language = "python" if path.endswith(".pyi") else language_of(path)
     return None if language in ("", "ruby") else language
 
 

@@ -14,7 +14,8 @@ _SEPARATORS = bytes(
 # Chinese and Japanese have no spaces, so each character is a part, and pairs stand in for words.
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _PART = re.compile(rf"[A-Z]+s?(?![a-z])|[{_IDEOGRAPHS}]|[A-Z]?[^\W\dA-Z_{_IDEOGRAPHS}]+|\d+")
-_ENDING = re.compile(r"(?<=...)(?:[ai]?tions?|ments?|ings?|ers?|ors?|ed|ly|(?<![su])s)$")
+_ENDING = re.compile(r"(?:[ai]?tions?|ments?|ings?|ers?|ors?|ed|ly|(?<![su])s)$")
+_LONGEST_ENDING, _SHORTEST_STEM = 6, 3
 _FILLER = frozenset(
     re.findall(
         r"\w+",
@@ -29,14 +30,14 @@ _FILLER = frozenset(
 
 def parts(text: str) -> list[str]:
     """`HTTPServer_v2` gives http, server, v and 2."""
-    return [part.lower() for part in _PART.findall(text)]
+    return list(map(str.lower, _PART.findall(text)))
 
 
-@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
-    word = _ENDING.sub("", word)
+    if ending := _ENDING.search(word, max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING)):
+        word = word[: ending.start()]
     if len(word) > 3 and word[-1] == "e":
         word = word[:-1]
     if len(word) > 5 and word.endswith("at"):
@@ -83,6 +84,8 @@ def count_terms(raw: bytes) -> dict[int, int]:
 
 @lru_cache(maxsize=100_000)
 def _word_terms(word: bytes) -> tuple[int, ...]:
+    if word.isalpha() and word.islower():
+        return (_stem_id(word.decode()),)
     pieces = parts(word.decode(errors="replace"))
     if len(pieces) < 2:
         return tuple(map(_stem_id, pieces))

@@ -91,12 +91,13 @@ def is_generated(path: str) -> bool:
     return _place(folder) is None or name in LOCK_FILES or bool(_GENERATED_NAME.search(name))
 
 
+@lru_cache(maxsize=50_000)
 def kind_of(path: str) -> Kind | None:
     """None for what nobody edits by hand: vendored, generated, translated and binary files."""
     folder, _, name = path.rpartition("/")
-    ending, place = extension(name), _place(folder)
-    if ending in _UNREADABLE or is_generated(path):
+    if (ending := extension(name)) in _UNREADABLE or is_generated(path):
         return None
+    place = _place(folder)
     if ending in _CODE:
         if _HELPS_USERS_TEST.fullmatch(path):
             return "source"
