@@ -37,7 +37,9 @@ def watch_memory(held: list[int]) -> None:
     """A sum must last for two samples: until it execs, a child shows its parent's pages again."""
     before = 0
     while True:
-        now = sum(map(proportional_kb, descendants(os.getpid())))
+        tree = descendants(os.getpid())
+        # The kernel knows the peak of a single process.
+        now = sum(map(proportional_kb, tree)) if len(tree) > 1 else 0
         held.append(min(before, now))
         before = now
         time.sleep(0.05)
