@@ -23,7 +23,11 @@ from plan_to_pr.workspace.environment import command_variables
 from plan_to_pr.workspace.sandbox import isolation_for
 from plan_to_pr.workspace.worktree import cache_folder, remove_worktree, worktree_path
 
-MEND_THE_BASE = (
+_INSTALL_IT = (
+    "Install the program that is missing, or set checks.setup, checks.lint and checks.test to "
+    "commands that you have. `plan-to-pr doctor --run-checks` tries again."
+)
+_MEND_THE_BASE = (
     "Mend the base, or correct [checks]: setup installs what the tests need, env passes variables, "
     "and network = true lets them reach a local database. "
     "`plan-to-pr doctor --run-checks` tries again."
@@ -36,6 +40,11 @@ class OnBase(BaseModel):
     failures: list[str] = []
     # Set when it can tell nothing about a change, with the log.
     unusable: str = ""
+
+    @property
+    def advice(self) -> str:
+        lacks_program = self.unusable.endswith("[exit code 127]")
+        return _INSTALL_IT if lacks_program else _MEND_THE_BASE
 
 
 @dataclass
@@ -102,7 +111,7 @@ class Baselines:
         command = self.projects[folder].listed().get(name) or self.projects[""].setup
         subject = f"{name} (`{command}`{f', in {folder}' if folder else ''})"
         if result.unusable and (name == "setup" or self.keeper.posture(name) == "block"):
-            raise UsageError(f"{subject} {result.unusable}", MEND_THE_BASE)
+            raise UsageError(f"{subject} {result.unusable}", result.advice)
         if result.unusable:
             self.project.progress.warn(f"{subject} {result.unusable.partition(':')[0]}.")
         elif result.failures:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from plan_to_pr.core.errors import PlanToPrError
 from plan_to_pr.gates.keeper import Gatekeeper
-from plan_to_pr.pipeline.baseline import MEND_THE_BASE, Baselines, OnBase, describe_old
+from plan_to_pr.pipeline.baseline import Baselines, OnBase, describe_old
 from plan_to_pr.pipeline.check_facts import GET_A_SANDBOX, runs_commands
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.workspace.dependencies import virtualenvs
@@ -53,7 +53,7 @@ def examine_checks(project: Project, commit: str, run_checks: bool) -> Iterator[
 
 def _ran(name: str, shown: str, result: OnBase) -> Examined:
     if result.unusable:
-        return name, "problem", f"{shown} {result.unusable}", MEND_THE_BASE
+        return name, "problem", f"{shown} {result.unusable}", result.advice
     if result.failures:
         return name, "ok", f"{shown}: {describe_old(name, result)}", ""
     return name, "ok", f"{shown} passes on the base", ""

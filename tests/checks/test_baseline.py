@@ -39,7 +39,9 @@ def test_a_suite_of_no_use_stops_execute_and_doctor_before_any_call(world, test)
     world.commit({"test_calc.py": suite(one="False", two="False")})
     world.approved().configure(checks__test=test)
     for command in (["execute"], ["doctor", "--run-checks"]):
-        assert "on the base" in said(world.run(*command, expect=2))
+        text = said(world.run(*command, expect=2))
+        assert "on the base" in text
+        assert ("Mend the base" if test == UNITTEST else "Install the program") in text
     assert world.model.calls == ["plan"]
     assert world.git("worktree", "list").count("\n") == 0
 
