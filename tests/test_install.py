@@ -9,8 +9,6 @@ import venv
 from importlib.metadata import distributions
 from pathlib import Path
 
-import pytest
-
 CHECKOUT = Path(__file__).parent.parent
 LEFT_OUT = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist")
 
@@ -31,12 +29,6 @@ def build_flags():
     return ["--no-deps", *(["--no-build-isolation"] if recent else [])]
 
 
-def from_wheel(world, source):
-    pip("wheel", *build_flags(), "--wheel-dir", world.folder / "dist", source)
-    [wheel] = (world.folder / "dist").iterdir()
-    return wheel
-
-
 def from_git_url(world, source):
     world.git("init", cwd=source)
     world.git("add", ".", cwd=source)
@@ -44,8 +36,8 @@ def from_git_url(world, source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [from_wheel, from_git_url])
-def test_the_demo_works_once_installed(world, package):
+def test_the_demo_works_once_installed(world):
+    """From git, so that a file which is ignored is missed too. pip goes by way of a wheel."""
     source, home = world.folder / "source", world.folder / "venv"
     shutil.copytree(CHECKOUT, source, ignore=LEFT_OUT)
     shutil.copy(CHECKOUT / ".gitignore", source)
@@ -59,7 +51,7 @@ def test_the_demo_works_once_installed(world, package):
         "--ignore-installed",
         "--no-compile",
         *build_flags(),
-        package(world, source),
+        from_git_url(world, source),
     ]
     pip(*install, python=home / "bin" / "python")
     shutil.rmtree(source)

@@ -4,18 +4,12 @@ from tests.support.replies import task, ticket
 QUESTION = "[a/r/N]"
 
 
-def test_approve_asks_again_until_it_understands(world):
-    answers = [(QUESTION, "maybe\n"), (QUESTION, "A\n")]
+def test_approve_asks_until_it_understands_enter_decides_nothing_and_reject_asks_why(world):
+    answers = [(QUESTION, "maybe\n"), (QUESTION, "\n")]
 
     code, text = at_a_terminal(world.planned(), "approve", answers=answers)
 
-    assert (code, world.state("approval.json")["decision"]) == (0, "approved")
     assert text.index("Do T1.1") < text.index("nothing is pushed") < text.index(QUESTION)
-    assert world.state("approval.json")["by"] == "Test User <test@example.invalid>"
-
-
-def test_enter_decides_nothing_and_reject_asks_why(world):
-    code, text = at_a_terminal(world.planned(), "approve", answers=[(QUESTION, "\n")])
     assert (code, "Nothing was decided." in text) == (0, True)
     assert not (world.plan_folder / "approval.json").exists()
 
@@ -27,10 +21,13 @@ def test_enter_decides_nothing_and_reject_asks_why(world):
 def test_an_edit_made_while_the_question_is_open_is_not_approved(world):
     def edit_then_approve():
         world.edit_plan(lambda plan: plan.update(title="Unseen"))
-        return "a\n"
+        return "A\n"
 
     at_a_terminal(world.planned(), "approve", answers=[(QUESTION, edit_then_approve)])
 
+    approval = world.state("approval.json")
+    assert approval["decision"] == "approved"
+    assert approval["by"] == "Test User <test@example.invalid>"
     assert world.state("plan.json")["title"] == "Unseen"
     world.run("execute", expect=3)
 
