@@ -14,7 +14,7 @@ class Forecast:
 
 
 def forecast_for(plan: PlanReport, budget: BudgetConfig) -> Forecast:
-    left = max(0, budget.max_calls - plan.spend.calls)
+    left = budget.calls_left(plan.spend)
     too_few = "budget.max_calls will stop this plan part-way; it resumes once raised."
     return Forecast(
         f"{count(plan.expected_calls, 'more model call')} if nothing needs repair "
