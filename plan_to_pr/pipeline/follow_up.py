@@ -15,6 +15,7 @@ from plan_to_pr.pipeline.delivery import Delivery
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.prompter import Prompter
 from plan_to_pr.pipeline.pull_desk import PullDesk
+from plan_to_pr.pipeline.reconcile import has_merged
 from plan_to_pr.pipeline.restacking import Restacking
 from plan_to_pr.pipeline.standing import require_approval
 from plan_to_pr.pipeline.ticket_branch import open_branch
@@ -38,6 +39,7 @@ def follow_up(opened: OpenPlan, tell: Callable[[str], None]) -> None:
     delivery = Delivery(opened)
     pulls = PullDesk.of(opened, delivery)
     tickets = [t for t in plan.tickets if t.id in records and records[t.id].pull]
+    tickets.sort(key=lambda ticket: len(plan.ancestors(ticket)))
     # The forge first, so that the base as fetched holds every merge that it has reported.
     statuses = _read_statuses(opened, pulls, tickets) if pulls else {}
     checking = Checking.open(opened, opened.meet_base())
@@ -45,7 +47,7 @@ def follow_up(opened: OpenPlan, tell: Callable[[str], None]) -> None:
     runner = TicketRunner(opened, TicketDesk(opened), delivery, prompter, checking)
     run = _FollowUp(runner, pulls, tell)
     try:
-        for ticket in sorted(tickets, key=lambda ticket: len(plan.ancestors(ticket))):
+        for ticket in tickets:
             run.attempt(ticket, partial(run.follow, ticket, statuses.get(ticket.id)))
     except PlanToPrError:
         # What stopped the run is the news, even if origin is down as well.
@@ -74,6 +76,8 @@ def _read_statuses(
             # Its branch may be gone, with commits that this clone has never seen.
             origin.fetch_commit(repo, status.head)
             origin.fetch_branch(repo, status.target)
+            if _came_too_late(opened, ticket, status):
+                continue
         with opened.ledger.change():
             if status.state == "merged":
                 record.merged, record.head = True, status.head
@@ -81,6 +85,19 @@ def _read_statuses(
             record.review.ended &= closed and record.review.closed
             record.review.closed = closed
     return statuses
+
+
+def _came_too_late(opened: OpenPlan, ticket: Ticket, status: PullStatus) -> bool:
+    """Merged into a branch whose own PR had merged without it, from where it goes nowhere."""
+    repo, records = opened.project.repo, opened.execution.tickets
+    return any(
+        other.merged
+        and other.branch == status.target
+        and other.head is not None
+        and repo.resolve(other.head) is not None
+        and not has_merged(repo, opened.plan, records[ticket.id], status.head, other.head)
+        for other in records.values()
+    )
 
 
 @dataclass(frozen=True)
@@ -101,6 +118,13 @@ class _FollowUp:
         record = self.runner.opened.execution.tickets[ticket.id]
         if record.merged or record.review.closed:
             self._end(ticket, status)
+        elif status and status.state == "merged":
+            base = self.runner.opened.plan.base
+            self.runner.opened.project.progress.warn(
+                f"The PR of {ticket.id} was merged into {status.target} after that had merged, so "
+                f"{base} lacks its changes and its ticket stays open. Open a PR that takes them "
+                f"to {base}."
+            )
         elif status or not self.pulls:
             self._tend(ticket, status)
 

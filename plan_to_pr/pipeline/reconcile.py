@@ -24,7 +24,7 @@ def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | No
         if base and tip != record.head and not repo.resolve(record.base_commit):
             # The history that it started from has been rewritten and pruned.
             record.base_commit = base
-        if base and not execution.unfinished(ticket) and _has_merged(repo, plan, record, tip, base):
+        if base and not execution.unfinished(ticket) and has_merged(repo, plan, record, tip, base):
             record.merged, record.head = True, tip or record.head
         elif tip != record.head:
             if base and tip and record.pull and not repo.is_ancestor(record.base_commit, tip):
@@ -81,7 +81,7 @@ def read_branch(
     record.head = tip
 
 
-def _has_merged(
+def has_merged(
     repo: Repository, plan: Plan, record: TicketRecord, tip: str | None, base: str
 ) -> bool:
     """By history, by our trailers after a rebase or squash, or by content."""

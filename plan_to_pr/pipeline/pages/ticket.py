@@ -1,5 +1,7 @@
 """A ticket's text."""
 
+import re
+
 from plan_to_pr.core.inert import inert_text
 from plan_to_pr.core.markdown import block, code, inline, prose
 from plan_to_pr.core.plan import Ticket
@@ -7,12 +9,19 @@ from plan_to_pr.core.records import Failure, Link, Plan, TicketRecord
 from plan_to_pr.core.secrets import redact
 from plan_to_pr.pipeline.pages.parts import bullets, checklist, link, numbered, page, section
 
+# The last line of a request that was taken from a ticket.
+_SOURCE = re.compile(r"\n\nFrom (https?://\S{1,2000})\Z")
+
 
 def ticket_body(
     plan: Plan, ticket: Ticket, record: TicketRecord | None, parent: Link | None
 ) -> str:
     board = plan.destination.board
     facts = [f"Plan: {inline(plan.title)} ({code(plan.id)})"]
+    if source := _SOURCE.search(plan.request):
+        facts.append(
+            f"Requested in: {link('the original ticket', Link(key='', url=source[1]), board)}"
+        )
     if ticket.depends_on:
         name = f"{ticket.depends_on}: {inline(plan.ticket(ticket.depends_on).title)}"
         facts.append(f"Depends on: {link(name, parent, board) if parent else name}")
