@@ -1,5 +1,6 @@
 """`plan` and `revise`."""
 
+from functools import partial
 from pathlib import Path
 
 from plan_to_pr.cli import views
@@ -28,6 +29,7 @@ def plan(
         request = request_from_ticket(session.project, from_ticket)
     text = read_request(Path(file)) if file is not None else request or ""
     session.folder = planning.make_plan(session.project, text, base)
+    session.last_step = partial(planning.conclude, session.folder)
     views.show_plan(session.output, session.report())
 
 
@@ -35,6 +37,7 @@ def revise(session: Session, feedback: str) -> None:
     with open_plan(session.project, session.folder, leased=True) as opened:
         before = opened.plan.approved_fields()
         planning.revise_plan(opened, feedback)
+        session.last_step = partial(planning.conclude, session.folder)
         changes = changes_between(before, opened.plan.approved_fields())
     views.show_plan(session.output, session.report())
     views.show_changes(session.output, "Changed by this revision", changes or ["nothing"])

@@ -1,6 +1,6 @@
 """What an action is handed: the output, and the project and plan that the flags name."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -30,11 +30,17 @@ class Session:
     command: str = ""
     # Closed when the command ends, with its error if it has one.
     ending: ExitStack = field(default_factory=ExitStack)
+    # Taken only once all else has gone well.
+    last_step: Callable[[], None] | None = None
+
+    @property
+    def changes_things(self) -> bool:
+        return self.command in _GOVERNED
 
     @cached_property
     def project(self) -> Project:
         project = Project.open(self.output.repo or Path(), self.output.progress)
-        if self.command not in _GOVERNED:
+        if not self.changes_things:
             return project
         return replace(project, oversight=self.ask_to_start(project.settings))
 

@@ -58,10 +58,5 @@ class Screen:
             self.write_plain(f"{question} ")
 
     def write_plain(self, text: str) -> None:
-        try:
-            self._stream.write(text)
-            self._stream.flush()
-        except BrokenPipeError:
-            # As under `| head`. The work goes on, and keeps its own exit code.
-            with open(os.devnull, "w") as nowhere:  # noqa: PTH123
-                os.dup2(nowhere.fileno(), self._stream.fileno())
+        self._stream.write(text)
+        self._stream.flush()

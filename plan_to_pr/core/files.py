@@ -2,7 +2,10 @@
 
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
+
+from plan_to_pr.core.disk import writing_to
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -13,7 +16,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     # Not mkstemp, whose files only their owner can read.
     temporary = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
-        with temporary.open("xb") as file:
+        with writing_to(path), temporary.open("xb") as file:
             if path.is_file():
                 os.fchmod(file.fileno(), path.stat().st_mode & 0o777)
             file.write(data)
@@ -21,7 +24,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             os.fsync(file.fileno())
         temporary.replace(path)
     except BaseException:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
         raise
 
 

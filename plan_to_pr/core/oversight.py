@@ -11,6 +11,9 @@ class Oversight(Protocol):
     def check(self, action: str) -> None:
         """Before each model call or outside write."""
 
+    def note(self, call: CallRecord) -> None:
+        """Before a bought reply is stored, so that no kill hides its cost. It never says no."""
+
     def report(self, call: CallRecord) -> None:
         """After a bought reply is stored."""
 
@@ -20,6 +23,9 @@ class Oversight(Protocol):
 class NoOversight:
     def check(self, action: str) -> None:
         """Everything is allowed."""
+
+    def note(self, call: CallRecord) -> None:
+        """Nobody is listening."""
 
     def report(self, call: CallRecord) -> None:
         """Nobody is listening."""

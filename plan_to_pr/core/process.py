@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
 
+from plan_to_pr.core.disk import require_room
 from plan_to_pr.core.errors import Interrupted
 
 # Someone who pressed Ctrl-C because origin hangs must not wait for origin again.
@@ -37,7 +38,7 @@ def interrupt_everything() -> None:
     for group in list(_running_groups):
         _end_group(group)
     for process in list(_attached):
-        process.terminate()
+        _terminate(process)
 
 
 @contextmanager
@@ -76,7 +77,7 @@ def communicate(process: subprocess.Popen[bytes], timeout: float | None, stdin: 
     except subprocess.TimeoutExpired:
         return Finished(1, b"", b"", "time")
     finally:
-        process.terminate()
+        _terminate(process)
     pause()
     return Finished(process.returncode, stdout, stderr)
 
@@ -92,6 +93,7 @@ def run_process(
     merge_stderr: bool = False,
 ) -> Finished:
     pause()
+    require_room(temporary := tempfile.gettempdir())
     # Files, not pipes: a background child that keeps a pipe open would hang the read.
     with (
         tempfile.TemporaryFile() as source,
@@ -117,6 +119,10 @@ def run_process(
             process.wait()
             _running_groups.discard(process.pid)
         pause()
+        # Its output may have been cut short, or the disk may be why it failed.
+        require_room(temporary, least_bytes=1)
+        if process.returncode and not ended_for:
+            require_room(temporary, folder)
         out.seek(0)
         err.seek(0)
         return Finished(process.returncode, out.read(max_output), err.read(max_output), ended_for)
@@ -136,6 +142,18 @@ def _watch(
             return None
         if time.monotonic() > deadline:
             return "time"
+
+
+def _terminate(process: subprocess.Popen[bytes]) -> None:
+    """With what it has started, where /proc tells: an ssh that hangs would outlive its git."""
+    family = [process.pid] if process.poll() is None else []
+    for parent in family:
+        with suppress(OSError):
+            for listing in Path(f"/proc/{parent}/task").glob("*/children"):
+                family += map(int, listing.read_bytes().split())
+    for member in family:
+        with suppress(ProcessLookupError, PermissionError):
+            os.kill(member, signal.SIGTERM)
 
 
 def _end_group(group: int) -> None:

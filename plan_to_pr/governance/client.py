@@ -12,7 +12,7 @@ from typing import Literal, Self
 
 from plan_to_pr.core.errors import PlanToPrError, Refused, TryLater
 from plan_to_pr.core.governance_config import TOKEN_VARIABLE
-from plan_to_pr.core.spend import CallRecord
+from plan_to_pr.core.spend import CallKey, CallRecord
 from plan_to_pr.core.text import digest
 from plan_to_pr.governance.outbox import Outbox, Unsent
 from plan_to_pr.governance.outcomes import exit_code_of, outcome_of
@@ -62,6 +62,7 @@ class GovernedRun:
         self._own = Unsent(token_digest=digest(token), run=run)
         self._lock = threading.Lock()
         self._warned: set[str] = set()
+        self._noted: set[tuple[datetime, CallKey]] = set()
         self._stop: PlanToPrError | None = None
         self._connected = self._began = False
         self._retry_at = 0.0
@@ -91,11 +92,18 @@ class GovernedRun:
                 self._attempt(lambda: self._ask(action))
             self._raise_if_stopped()
 
+    def note(self, call: CallRecord) -> None:
+        """Into the outbox, once. This run or a later one sends it from there."""
+        with self._lock:
+            if (call.at, call.key) not in self._noted:
+                self._noted.add((call.at, call.key))
+                self._own.calls.append(CallReport.of(call))
+                self._save(self._own)
+
     def report(self, call: CallRecord) -> None:
         """After a bought reply is stored, since it raises as `check` does."""
+        self.note(call)
         with self._lock:
-            self._own.calls.append(CallReport.of(call))
-            self._save(self._own)
             self._attempt(self._catch_up)
             self._raise_if_stopped()
 

@@ -10,6 +10,7 @@ from typing import Any
 import tenacity
 
 from plan_to_pr.core.config import Config
+from plan_to_pr.core.disk import require_writable
 from plan_to_pr.core.errors import PromptTooLong, QuotaExhausted, Transient, TryLater, UsageError
 from plan_to_pr.core.limits import MAX_REPLY_BYTES, REPLY_TOO_LONG
 from plan_to_pr.core.oversight import NoOversight, Oversight
@@ -76,6 +77,8 @@ class Caller:
 
     def _buy(self, model: Model, request: ModelRequest) -> CallRecord:
         subject = request.key.ticket or request.key.stage
+        # A reply that cannot be stored would have to be bought again.
+        require_writable(self._ledger.folder.path)
         with self.budget.reserve(self._quote(model, request)) as granted:
             asked = replace(request, max_output_tokens=granted)
             reply, seconds = self._retrying(subject)(self._ask_once, model, asked)
@@ -84,7 +87,10 @@ class Caller:
             if starved:
                 # It is paid for, but is no try of the model's: a rerun must not find it.
                 record.key = request.key.model_copy(update={"call": 0})
-            self._ledger.store_call(record)
+            try:
+                self._oversight.note(record)
+            finally:
+                self._ledger.store_call(record)
         self._oversight.report(record)
         if starved:
             raise self.budget.out_of_money("the last reply was cut off where the money ended")

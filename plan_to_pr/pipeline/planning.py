@@ -10,6 +10,7 @@ from plan_to_pr.context.ranking import rank
 from plan_to_pr.context.selection import for_plan
 from plan_to_pr.context.snapshot import Snapshot
 from plan_to_pr.core.errors import UnusableReply, WorkFailed
+from plan_to_pr.core.files import remove_half_written
 from plan_to_pr.core.plan import PlanContent
 from plan_to_pr.core.records import Execution, Pending, Plan
 from plan_to_pr.core.text import digest
@@ -44,6 +45,7 @@ def make_plan(
         folder = project.plans.unfinished(content) or project.plans.new_folder(request)
     project.oversight.name_plan(folder.id)
     with project.plans.locked(folder.id):
+        remove_half_written(folder.path)
         ledger = Ledger(folder)
         planner = _Planner(project, ledger, Prompter(project, ledger), commit)
         project.warn_of_unused_work(base)
@@ -69,7 +71,6 @@ def make_plan(
             )
             folder.save(PLAN, plan)
         OpenPlan(project, folder, folder.plan(), ledger).share("Write the plan")
-        folder.remove(PENDING)
     return folder
 
 
@@ -100,6 +101,10 @@ def revise_plan(opened: OpenPlan, feedback: str) -> None:
         opened.plan = old.model_copy(update={**dict(written), **history, "mends": mends})
         folder.save(PLAN, opened.plan)
     opened.share("Revise the plan")
+
+
+def conclude(folder: PlanFolder) -> None:
+    """The caller's very last step. From then on, the same words make a new plan or revision."""
     folder.remove(PENDING)
 
 

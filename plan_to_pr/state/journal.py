@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from plan_to_pr.core.disk import writing_to
 from plan_to_pr.core.errors import DamagedState
 from plan_to_pr.core.spend import CallKey, CallRecord
 
@@ -34,7 +35,7 @@ class Journal:
 
     def append(self, record: CallRecord) -> None:
         line = self._missing_end + record.model_dump_json().encode() + b"\n"
-        with self.path.open("ab") as file:
+        with writing_to(self.path), self.path.open("ab") as file:
             file.truncate(self._whole_bytes)
             file.write(line)
             file.flush()

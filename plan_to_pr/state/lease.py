@@ -166,6 +166,9 @@ class UnderLease:
         else:
             self.lease.confirm()
 
+    def note(self, call: CallRecord) -> None:
+        self.inner.note(call)
+
     def report(self, call: CallRecord) -> None:
         self.inner.report(call)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
+from plan_to_pr.core.disk import blame_the_disk
 from plan_to_pr.core.errors import Interrupted, PlanToPrError, UsageError
 from plan_to_pr.core.process import communicate, pause
 from plan_to_pr.core.secrets import redact
@@ -114,7 +115,14 @@ class Git:
         finished = communicate(started.process, timeout, stdin)
         if finished.ended_for:
             return GitResult(1, b"", f"there was no answer in {timeout:g} s")
-        return result_of(arguments[0], finished.code, finished.stdout, finished.stderr)
+        return self.result_of(arguments[0], finished.code, finished.stdout, finished.stderr)
+
+    def result_of(self, command: str, code: int, stdout: bytes, stderr: bytes) -> GitResult:
+        result = _result_of(command, code, stdout, stderr)
+        if code:
+            named = (o.partition("=")[2] for o in self.options if o.startswith("--git-dir="))
+            blame_the_disk(result.stderr, self.folder, *map(Path, named))
+        return result
 
     def raw(
         self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None
@@ -139,7 +147,7 @@ class Git:
         return result.text if result.code == 0 else None
 
 
-def result_of(command: str, code: int, stdout: bytes, stderr: bytes) -> GitResult:
+def _result_of(command: str, code: int, stdout: bytes, stderr: bytes) -> GitResult:
     # Ctrl-C reaches git before our main thread has told the others.
     if code == -signal.SIGINT:
         raise Interrupted

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import IO, TypeVar
 
 from plan_to_pr.core.process import attached, pause
-from plan_to_pr.workspace.git import Git, Started, failure, result_of
+from plan_to_pr.workspace.git import Git, Started, failure
 
 Answer = TypeVar("Answer")
 
@@ -36,7 +36,8 @@ class Resident:
                 code, complaints = running.process.wait(), running.complaints()
                 pause()
                 command = self._arguments[0]
-                raise failure(command, result_of(command, code, b"", complaints)) from None
+                result = self._git.result_of(command, code, b"", complaints)
+                raise failure(command, result) from None
             self._running = running
             return answer
 

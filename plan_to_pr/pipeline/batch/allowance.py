@@ -24,6 +24,9 @@ class _Counting:
     def check(self, action: str) -> None:
         self.inner.check(action)
 
+    def note(self, call: CallRecord) -> None:
+        self.inner.note(call)
+
     def report(self, call: CallRecord) -> None:
         self.calls.append(call)
         self.inner.report(call)

@@ -16,7 +16,7 @@ from plan_to_pr.pipeline.batch.survey import Survey, open_pulls
 from plan_to_pr.pipeline.destination import configured_destination
 from plan_to_pr.pipeline.follow_up import follow_up, needs_follow_up
 from plan_to_pr.pipeline.open_plan import OpenPlan, open_plan, under_lease
-from plan_to_pr.pipeline.planning import make_plan
+from plan_to_pr.pipeline.planning import conclude, make_plan
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.state.folder import PENDING, PlanFolder
 from plan_to_pr.state.ledger import Ledger
@@ -85,6 +85,7 @@ class Steps:
                 with suppress(PlanToPrError):
                     strikes.add()
                 raise
+            conclude(folder)
         self.summary.planned.append(folder.id)
         self.survey.look_here(folder)
 
