@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable
 
-.PHONY: demo test pytest lint format bench fuzz
+.PHONY: demo test pytest thorough sweep lint format bench fuzz eval
 
 demo: .venv/.product
 	@$(BIN)/plan-to-pr demo
@@ -14,6 +14,17 @@ pytest: .venv/.tools
 
 fuzz: .venv/.fuzz
 	$(BIN)/python -m fuzz
+
+# Also the tests that skip for time.
+thorough: .venv/.tools
+	THOROUGH=1 $(BIN)/pytest -q -n auto --dist worksteal
+
+# SIGKILL in every distinct state. SWEEP is the fewest that must be survived.
+sweep: .venv/.tools
+	SWEEP=200 $(BIN)/pytest -q -n auto --dist worksteal tests/resume/test_kill_sweep.py
+
+eval: .venv/.product
+	@$(BIN)/python -m evaluation $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

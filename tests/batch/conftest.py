@@ -1,16 +1,13 @@
 import itertools
 import json
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
 
-from tests.services.conftest import gitea, github, start  # noqa: F401
+from tests.follow_up.conftest import start  # noqa: F401
 from tests.support import replies
 from tests.support.world import World
-
-thorough = pytest.mark.skipif(not os.environ.get("THOROUGH"), reason="slow: set THOROUGH=1")
 
 ONE = replies.ticket("T1", replies.task("T1.1", create=["a.py"], uses=["calc.py"]))
 TWO_TASKS = replies.ticket(
@@ -74,6 +71,11 @@ class Fleet:
             place = {"provider": service.provider, "url": service.url, "repo": service.repo}
             self.world.configure(**{f"{kind}__{key}": value for key, value in place.items()})
         self.world.env |= service.environment
+
+
+@pytest.fixture
+def github(start):  # noqa: F811
+    return start("github")
 
 
 @pytest.fixture

@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.batch.conftest import ONE, TWO_TASKS, ask_for, batch, subjects, thorough
+from tests.batch.conftest import ONE, TWO_TASKS, ask_for, batch, subjects
 from tests.repos.helpers import script
 from tests.support.replies import task, ticket
+from tests.support.tools import thorough
 
 NO_SETTINGS = {"PLAN_TO_PR_FORGE__PUSH": None}
 
@@ -40,6 +41,10 @@ def test_a_labelled_ticket_is_planned_once_however_it_is_edited(world, fleet, gi
     assert [item["plan"] for item in second["awaiting_approval"]] == first["planned"]
     (prompt,) = world.model.prompts("plan")
     assert "With tests." in prompt
+
+    world.run("approve", "--yes", "--plan", first["planned"][0])
+    world.run("ticket", "--plan", first["planned"][0])
+    assert f"[the original ticket]({github.url}/acme/app/issues/{key})" in github.tickets()[-1].body
 
 
 @thorough

@@ -3,8 +3,9 @@
 import signal
 import subprocess
 
-from tests.batch.conftest import ONE, batch, thorough
+from tests.batch.conftest import ONE, batch
 from tests.repos.helpers import script
+from tests.support.tools import thorough
 
 
 def test_a_lease_keeps_runners_off_until_it_expires_and_never_a_decision(world, fleet):

@@ -9,12 +9,15 @@ import subprocess
 import time
 
 from tests.batch.conftest import Fleet, ask_for, batch
+from tests.services.conftest import gitea, start  # noqa: F401
+from tests.support.tools import thorough
 
 PLANS = int(os.environ.get("RACE_PLANS", 4))
 FORGE = os.environ.get("RACE_FORGE", "github")
 
 
-def test_each_ticket_ends_with_one_branch_and_one_pr(world, start):
+@thorough
+def test_each_ticket_ends_with_one_branch_and_one_pr(world, start):  # noqa: F811
     service, fleet = start(FORGE), Fleet(world, world.add_origin())
     fleet.use(service)
     if FORGE == "gitea":

@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from plan_to_pr.pipeline.batch import schedule
-from tests.batch.conftest import ONE, thorough
-from tests.support.tools import require_tool
+from tests.batch.conftest import ONE
+from tests.support.tools import require_tool, thorough
 
 TOOLS = Path(__file__).parents[2] / ".tools" / "actionlint" / "bin"
 WORKFLOW = ".github/workflows/plan-to-pr.yml"

@@ -2,18 +2,11 @@
 
 import copy
 import json
-import os
 import re
-
-import pytest
 
 from tests.services.fakes.base import HEAD
 from tests.support import replies
 
-# Each test runs the whole pipeline several times, and CI has room for only the main ones.
-thorough = pytest.mark.skipif(
-    not os.environ.get("THOROUGH"), reason="set THOROUGH=1 to run all tests of follow-up"
-)
 ONE = "first = 1\nsecond = 2\n"
 TICKETS = (
     replies.ticket("T1", replies.task("T1.1", create=["one.py"])),
@@ -40,7 +33,7 @@ def clone(world, name):
     other = copy.copy(world)
     other.repo = world.folder / name
     world.git(
-        "clone", "--quiet", "--template=", world.git("remote", "get-url", "origin"), other.repo
+        "clone", "--quiet", "--template=", world.git("config", "remote.origin.url"), other.repo
     )
     return other
 
@@ -127,19 +120,27 @@ def host(world, fake):
     values = {"provider": fake.provider, "url": fake.url, "repo": fake.repo, "pause_seconds": "0"}
     for kind in ("board", "forge"):
         world.configure(**{f"{kind}__{name}": value for name, value in values.items()})
-    handle, heads = fake.handle, {}
+    handle, merge, heads = fake.handle, fake.person_merges, {}
+
+    def note_head(pull):
+        ref = world.folder / "origin.git/refs/heads" / pull.branch
+        heads[pull.key] = ref.read_text().strip() if ref.exists() else heads[pull.key]
+
+    def merge_at_its_head(key):
+        note_head(fake.get(key))
+        merge(key)
 
     def with_real_heads(call):
         call.target = re.sub(r"(?<=/commits/)[0-9a-f]{40}", HEAD, call.target)
         reply = handle(call)
         for pull in fake.pulls():
             if call.path.endswith(f"/{pull.key}") and HEAD in str(reply.data):
-                ref = world.folder / "origin.git/refs/heads" / pull.branch
-                heads[pull.key] = ref.read_text().strip() if ref.exists() else heads[pull.key]
+                if not pull.merged:
+                    note_head(pull)
                 reply.data = json.loads(json.dumps(reply.data).replace(HEAD, heads[pull.key]))
         return reply
 
-    fake.handle = with_real_heads
+    fake.handle, fake.person_merges = with_real_heads, merge_at_its_head
     return fake
 
 

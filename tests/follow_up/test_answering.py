@@ -11,9 +11,9 @@ from tests.follow_up.people import (
     host,
     our_replies,
     states,
-    thorough,
 )
 from tests.support import replies
+from tests.support.tools import thorough
 
 FIX = "SUMMARY: Made it eleven.\n" + replies.edit("one.py", "first = 1", "first = 11")
 KEY = "ghp_" + "a1B2" * 9
@@ -190,3 +190,21 @@ def test_a_middle_pr_merged_into_its_parent_and_a_conflict_said_once(world, gith
         follow_up(world, expect=1)
     (note,) = our_replies(third)
     assert "three.py" in note
+
+
+def test_a_pr_merged_into_a_merged_branch_keeps_its_ticket_open(world, github):
+    person = Person(executed(world, 2))
+    first, second = github.pulls()
+    person.merges("T1", "merge")
+    github.person_merges(first.key)
+    person.merges("T2", "squash", into="T1")
+    github.person_merges(second.key)
+
+    assert "main lacks its changes" in world.run("follow-up").err
+    assert [ticket.closed for ticket in github.tickets()] == [True, False]
+
+    person.visit()
+    person.git("merge", "--no-edit", f"origin/{first.branch}")
+    person.push()
+    assert "main lacks its changes" not in world.run("follow-up").err
+    assert [ticket.closed for ticket in github.tickets()] == [True, True]

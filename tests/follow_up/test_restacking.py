@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.follow_up.people import Person, clone, executed, follow_up, states, thorough
+from tests.follow_up.people import Person, clone, executed, follow_up, states
 
 OWN_DIFF = ["M one.py", "A two.py"]
 
@@ -14,9 +14,8 @@ def assert_has_verdicts_for(world, ticket_id, head):
 
 
 @pytest.mark.parametrize("how", ["merge", "rebase"])
-@thorough
-def test_a_merged_parent_leaves_the_child_its_own_changes(world, pushing, origin, how):
-    person = Person(executed(world, 2))
+def test_a_merged_parent_leaves_the_child_its_own_changes(world, stack, origin, how):
+    person = Person(stack(2))
     person.commits("T1", {"late.py": "late = 1\n"})
     person.merges("T1", how)
 
@@ -31,8 +30,8 @@ def test_a_merged_parent_leaves_the_child_its_own_changes(world, pushing, origin
     assert_has_verdicts_for(world, "T2", origin.head("T2"))
 
 
-def test_a_squash_moves_the_whole_stack_and_an_old_clone_follows(world, pushing, origin):
-    person, other = Person(executed(world, 3)), clone(world, "other")
+def test_a_squash_moves_the_whole_stack_and_an_old_clone_follows(world, stack, origin):
+    person, other = Person(stack(3)), clone(world, "other")
     person.commits("T2", {"mine.py": "mine = 1\n"})
     person.merges("T1", "squash")
 
@@ -52,7 +51,6 @@ def test_a_squash_moves_the_whole_stack_and_an_old_clone_follows(world, pushing,
     assert list(evidence["commits"]) == [heads[0]]
 
 
-@thorough
 def test_with_no_remote_a_parents_commits_and_its_merge_are_followed(world):
     executed(world, 2).git("switch", world.branch("T1"))
     world.commit({"late.py": "late = 1\n"})
@@ -71,9 +69,9 @@ def test_with_no_remote_a_parents_commits_and_its_merge_are_followed(world):
     assert world.report()["state"] == "done"
 
 
-@pytest.mark.parametrize("mend", ["rebase", pytest.param("merge", marks=thorough)])
-def test_a_conflict_leaves_the_branch_until_a_person_mends_it(world, pushing, origin, mend):
-    person = Person(executed(world, 2))
+@pytest.mark.parametrize("mend", ["rebase", "merge"])
+def test_a_conflict_leaves_the_branch_until_a_person_mends_it(world, stack, origin, mend):
+    person = Person(stack(2))
     person.merges("T1", "squash")
     follow_up_sees = person.commits(None, {"two.py": "two = 'theirs'\n"})
     before = origin.head("T2")
@@ -96,9 +94,8 @@ def test_a_conflict_leaves_the_branch_until_a_person_mends_it(world, pushing, or
     assert_has_verdicts_for(world, "T2", mended)
 
 
-@thorough
-def test_a_persons_merge_commit_is_kept_by_merging_too(world, pushing, origin):
-    person = Person(executed(world, 2))
+def test_a_persons_merge_commit_is_kept_by_merging_too(world, stack, origin):
+    person = Person(stack(2))
     person.commits("T1", {"late.py": "late = 1\n"})
     person.visit("T2")
     person.git("merge", "--no-edit", f"origin/{world.branch('T1')}")
@@ -113,10 +110,9 @@ def test_a_persons_merge_commit_is_kept_by_merging_too(world, pushing, origin):
     assert follow_up(world)["done"] == []
 
 
-@thorough
-def test_a_restack_that_fails_the_tests_is_not_pushed(world, pushing, origin):
+def test_a_restack_that_fails_the_tests_is_not_pushed(world, stack, origin):
     world.configure(checks__test="! (test -e two.py && test -e rival.py)")
-    person = Person(executed(world, 2))
+    person = Person(stack(2))
     person.commits("T1", {"rival.py": "rival = 1\n"})
     before = origin.head("T2")
 
@@ -124,9 +120,8 @@ def test_a_restack_that_fails_the_tests_is_not_pushed(world, pushing, origin):
     assert origin.head("T2") == before
 
 
-@thorough
-def test_a_push_during_a_restack_wins(world, pushing, origin):
-    person = Person(executed(world, 2))
+def test_a_push_during_a_restack_wins(world, stack, origin):
+    person = Person(stack(2))
     person.merges("T1", "squash")
     person.visit("T2")
     person.git("commit", "--allow-empty", "--message", "Just in time")
@@ -140,9 +135,8 @@ def test_a_push_during_a_restack_wins(world, pushing, origin):
     assert origin.subjects("T2") == ["Do T2.1", "Just in time"]
 
 
-@thorough
-def test_unpushed_work_on_a_branch_restacked_elsewhere_is_kept(world, pushing, origin):
-    Person(executed(world, 2)).merges("T1", "squash")
+def test_unpushed_work_on_a_branch_restacked_elsewhere_is_kept(world, stack, origin):
+    Person(stack(2)).merges("T1", "squash")
     world.git("switch", world.branch("T2"))
     world.commit({"mine.py": "mine = 1\n"})
     world.git("switch", "main")

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+THOROUGH = bool(os.environ.get("THOROUGH"))
+thorough = pytest.mark.skipif(not THOROUGH, reason="slow: run `make thorough`")
+
 
 def require_tool(*names, install, folders=()):
     """The path of the first of `names` found on PATH, or else in `folders`."""

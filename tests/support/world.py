@@ -58,13 +58,13 @@ class World:
 
     # The product
 
-    def run(self, *args, expect=0, env=None, cwd=None, stdin=b"", steps=None, kill_at=None):
-        """`expect=None` takes any exit code. In `env`, None unsets a variable."""
+    def run(self, *args, expect=0, env=None, cwd=None, stdin=b"", steps=None, fault=None):
+        """`expect=None` takes any exit code. In `env`, None unsets a variable. See faults.py."""
         streams = {name: self.folder / name for name in ("stdin", "stdout", "stderr")}
         for name, path in streams.items():
             path.write_bytes(stdin if name == "stdin" else b"")
         job = {"args": list(args), "env": self.environment(env), "cwd": cwd or self.repo}
-        job |= {"steps": steps, "kill_at": kill_at, **streams}
+        job |= {"steps": steps, "fault": fault, **streams}
         print(json.dumps(job, default=str), file=self._launcher.stdin, flush=True)
         code = int(self._launcher.stdout.readline())
         result = Result(code, streams["stdout"].read_text(), streams["stderr"].read_text())
