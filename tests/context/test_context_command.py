@@ -1,9 +1,11 @@
 import codecs
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
+from plan_to_pr.context.cache import Cache
 from tests.context.shop import FILES
 from tests.support.world import CALC
 
@@ -80,7 +82,7 @@ def test_the_ignore_file_works_as_windows_saves_it_and_a_bad_line_is_named(shop)
     assert "Line 2 of .plan-to-prignore" in shop.run("context", "discount", expect=2).err
 
 
-def test_branches_share_the_cache_and_only_new_blobs_are_read(shop):
+def test_branches_share_the_cache_which_reads_only_new_blobs_and_may_be_lost(shop):
     def rows():
         with closing(sqlite3.connect(cache_file(shop))) as database:
             return set(database.execute("SELECT rowid, key FROM cache WHERE key NOT LIKE 'hist%'"))
@@ -93,13 +95,18 @@ def test_branches_share_the_cache_and_only_new_blobs_are_read(shop):
     assert listed(shop, "parcel", "--base", "other")[0] == "shop/mail.py"
     assert before < rows()
     assert len(rows() - before) == 1
+    cache_file(shop).write_bytes(b"garbage" * 99)
+    assert listed(shop, "parcel", "--base", "other")[0] == "shop/mail.py"
     shop.run("clean")
     assert not (shop.repo / ".git/plan-to-pr/index").exists()
 
 
 @pytest.mark.parametrize("damage", ["garbage", "cut", "value", "table"])
-def test_a_damaged_cache_rebuilds_itself(shop, damage):
-    expected, path = shop.run("context", "discount", "--json").json, cache_file(shop)
+def test_a_damaged_cache_gives_nothing_wrong_and_fills_again(tmp_path, damage):
+    cache = Cache(SimpleNamespace(common_dir=tmp_path))
+    values = {f"key {n}": bytes([n]) * 2000 for n in range(9)}
+    cache.store(values)
+    path = next(tmp_path.rglob("*.sqlite"))
     statements = {
         "value": "UPDATE cache SET value = zeroblob(40)",
         "table": "ALTER TABLE cache DROP COLUMN sum",
@@ -110,9 +117,9 @@ def test_a_damaged_cache_rebuilds_itself(shop, damage):
     else:
         path.write_bytes(b"garbage" * 99 if damage == "garbage" else path.read_bytes()[:5000])
 
-    assert shop.run("context", "discount", "--json").json == expected
-    with closing(sqlite3.connect(path)) as database:
-        assert database.execute("SELECT count(DISTINCT sum) FROM cache").fetchone()[0] > 5
+    assert dict(cache.load(values)) == {}
+    cache.store(values)
+    assert dict(cache.load(values)) == values
 
 
 def test_an_empty_request_is_refused(world):

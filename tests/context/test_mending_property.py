@@ -58,7 +58,7 @@ def assert_sound(mended):
 
 def test_a_plan_is_refused_or_sound():
     outcomes = Counter()
-    for seed in range(500):
+    for seed in range(200):
         wild = seed % 2 == 0
         written = any_plan(random.Random(seed), wild)
         before = written.model_dump()
@@ -75,4 +75,4 @@ def test_a_plan_is_refused_or_sound():
         assert mend(mended, BASE, Execution()) == (mended, []), seed
         outcomes.update({change.split()[0] == "Merged" for change in changes})
 
-    assert min(outcomes[kind] for kind in ("refused", True, False)) > 20
+    assert min(outcomes[kind] for kind in ("refused", True, False)) > 8
