@@ -8,7 +8,6 @@ import pydantic
 
 from plan_to_pr.core.records import Link
 from plan_to_pr.core.services import Changed, Content, PullContent
-from plan_to_pr.core.text import shorten
 
 from .sections import Style, fit
 
@@ -71,10 +70,9 @@ class Layout:
 
     def _title(self, title: str) -> str:
         # Services count bytes or UTF-16 units, and bytes are never fewer.
-        limit = self.title_limit
-        while len(shorten(title, limit).encode()) > self.title_limit:
-            limit -= 1
-        return shorten(title, limit)
+        if len(raw := title.encode()) <= self.title_limit:
+            return title
+        return raw[: self.title_limit - len("…".encode())].decode(errors="ignore").rstrip() + "…"
 
 
 def draft_prefix(title: str) -> str:
