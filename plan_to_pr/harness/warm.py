@@ -20,7 +20,8 @@ def _module_name(path: str) -> str:
 
 
 def warm_up(paths: Iterable[str]) -> None:
-    for name in ("git", *(_module_name(path) for path in paths if path.endswith(".py"))):
+    late = ("git", "pathspec")  # Our modules import these only when they need them.
+    for name in (*late, *(_module_name(path) for path in paths if path.endswith(".py"))):
         # A runner that cannot be imported shows why in its own cases.
         with suppress(Exception):
             importlib.import_module(name)

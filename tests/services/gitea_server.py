@@ -54,10 +54,11 @@ core.hooksPath = {home}/hooks
 receive.autogc = false
 maintenance.auto = false
 """
-# Each of Gitea's hooks starts the whole program. The others only guard protected branches.
+# Each of Gitea's hooks starts the whole program. The others only guard protected branches,
+# and this one ignores Gitea's own pushes and refs that are no branch or tag.
 POST_RECEIVE = """#!/bin/sh
-[ "$GITEA_INTERNAL_PUSH" = true ] && exec cat >/dev/null
-GOGC=off exec {command} hook post-receive
+branches=$(grep ' refs/heads/') && [ "$GITEA_INTERNAL_PUSH" != true ] || exit 0
+echo "$branches" | GOGC=off {command} hook post-receive
 """
 TURNED_OFF = (
     "cron",
