@@ -11,6 +11,7 @@ from plan_to_pr.gates.registry import builtin_registry
 from tests.gates.test_posture import CONFIG, own_gate
 from tests.gates.test_run import ADD_ONLY, TOKEN
 from tests.support.replies import edit, file, task, ticket
+from tests.support.world import World
 
 GATES = builtin_registry().gates
 # These end a run whatever the config says, so each has a test of its own.
@@ -20,12 +21,23 @@ TEST = "def test_add():\n    assert add(1, 2) == 3\n"
 UNLESS_CHANGED = "test ! -e lib.py"
 
 
-def execute(world, disarmed=()):
-    if not disarmed:
-        return world.run("execute", expect=None).code
-    command = [sys.executable, "-P", Path(__file__).with_name("disarmed.py"), ",".join(disarmed)]
-    options = {"cwd": world.repo, "env": world.environment(), "stdin": subprocess.DEVNULL}
-    return subprocess.run([*command, "execute"], **options).returncode
+@pytest.fixture(scope="module")
+def disarming_launcher():
+    command = [sys.executable, "-P", Path(__file__).with_name("disarmed.py")]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+        yield process
+
+
+@pytest.fixture
+def execute(world, disarming_launcher):
+    def run(disarmed=()):
+        runner = World(world.folder, disarming_launcher) if disarmed else world
+        runner.env = world.env
+        return runner.run("execute", expect=None, env={"DISARMED": ",".join(disarmed)}).code
+
+    return run
 
 
 def commit_hook(world, script):
@@ -68,10 +80,10 @@ def biting(world):
     [("warn", (), REPORTERS), ("warn", REPORTERS, []), ("off", (), ["destructive-sql"])],
     ids=["armed", "disarmed", "off"],
 )
-def test_every_reporting_gate_is_armed(world, posture, disarmed, expected):
+def test_every_reporting_gate_is_armed(world, execute, posture, disarmed, expected):
     offend_every_reporter(world, posture)
 
-    assert execute(world, disarmed) == 0
+    assert execute(disarmed) == 0
     assert sorted(biting(world)) == expected
 
 
@@ -114,12 +126,12 @@ OFFENCES = {
 
 
 @pytest.mark.parametrize("gate", sorted(STOPPERS))
-def test_every_stopping_gate_is_armed(world, gate):
+def test_every_stopping_gate_is_armed(world, execute, gate):
     refusal = OFFENCES[gate](world)
 
-    assert execute(world) == refusal
+    assert execute() == refusal
     assert not (world.plan_folder / "prs/T1.md").exists()
-    assert execute(world, [gate]) == 0
+    assert execute([gate]) == 0
 
 
 def test_a_credential_in_a_reply_reaches_no_object_file_or_prompt(world):
