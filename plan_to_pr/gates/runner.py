@@ -11,7 +11,6 @@ from plan_to_pr.core.secrets import redact
 from plan_to_pr.gates.builtin import coverage, proof
 from plan_to_pr.gates.builtin.commands import Ran, decide, listing
 from plan_to_pr.gates.change import Change, Intent
-from plan_to_pr.gates.checked import Blocker as Blocker
 from plan_to_pr.gates.checked import Checked
 from plan_to_pr.gates.claims import try_claims
 from plan_to_pr.gates.coverage_report import changed_lines

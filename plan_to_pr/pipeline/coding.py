@@ -13,7 +13,7 @@ from plan_to_pr.core.errors import UnusableReply
 from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.spend import Stage
 from plan_to_pr.core.text import digest
-from plan_to_pr.gates.runner import Blocker
+from plan_to_pr.gates.checked import Blocker
 from plan_to_pr.llm.code_reply import parse_code_reply
 from plan_to_pr.llm.conversation import Conversation
 from plan_to_pr.llm.prompts import Refusal
