@@ -16,7 +16,7 @@ from benchmarks.overhead.rig import Cost, FailedRun, Rig
 from benchmarks.overhead.server import Json, Script, prompt_of
 
 # A name that all three know, so that each looks up its price as it would in real use.
-MODEL, WINDOW = "gpt-4o", 128_000
+MODEL, WINDOW, LONGEST_REPLY = "gpt-4o", 128_000, 16_384
 _LITELLM_OFFLINE = {
     f"LITELLM_LOCAL_{table}": "True"
     for table in ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "BLOG_POSTS")
@@ -51,6 +51,7 @@ class PlanToPr(Tool):
 
     def prepare(self) -> dict[str, str]:
         model = {"PROVIDER": "openai", "NAME": MODEL, "CONTEXT_TOKENS": str(WINDOW)}
+        model["MAX_OUTPUT_TOKENS"] = str(LONGEST_REPLY)
         return {f"PLAN_TO_PR_MODEL__{key}": value for key, value in model.items()}
 
     def with_test_command(self, command: str) -> "PlanToPr":
