@@ -1,5 +1,6 @@
 """The HTTP client of the model adapters."""
 
+import ssl
 from contextlib import closing
 from typing import Any
 
@@ -17,9 +18,14 @@ class ModelClient(httpx2.Client):
     """Stops reading an answer that no reply within the limit could fill."""
 
     def __init__(self, url: str | None, **options: Any) -> None:
-        # A company's HTTP_PROXY cannot reach a server on this machine, and should not see its use.
-        is_local = url and url.lower().startswith("http:") and is_loopback(host_of(url))
-        super().__init__(trust_env=not is_local, **options)
+        is_plain = bool(url and url.lower().startswith("http:"))
+        super().__init__(
+            # A company's HTTP_PROXY cannot reach this machine, and should not see what is sent.
+            trust_env=not (is_plain and is_loopback(host_of(url or ""))),
+            # Loading the certificates takes a tenth of a second, and plain HTTP needs none.
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True,
+            **options,
+        )
 
     def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         body, options["stream"] = bytearray(), True

@@ -57,6 +57,11 @@ def test_what_is_indented_under_an_item_belongs_to_it(read, name):
     assert read(name, text) == ["Add export\nas CSV\n- with `a_b`", "#12 is slow"]
 
 
+def test_long_runs_of_blanks_are_read_through(read):
+    """Untimed: at this size, quadratic work would not end."""
+    assert read("a.txt", " " * 500_000 + "a" + "\n" * 40_000 + "b") == ["a", "b"]
+
+
 @pytest.mark.parametrize("name", ["a.txt", "a.md", "a.csv"])
 def test_an_empty_file_holds_no_requests(read, name):
     assert read(name, "\ufeff\n") == []
@@ -72,6 +77,7 @@ def test_an_empty_file_holds_no_requests(read, name):
         ("a.csv", "Request,request\na,b\n", "line 1 names two request columns"),
         ("a.csv", "ID,Request\n1,Add a, b\n", "line 2 has more cells"),
         ("a.csv", 'ID,Request\n1,Add a\n2,"Add b\n3,Add c\n', "quote in line 3 is never closed"),
+        pytest.param("a.md", "- a\n" * 50_001, "limit of 50,000 lines", id="long"),
         ("a.xlsx", b"PK\x03\x04", "workbook"),
         ("a.txt", b"\x00\x01", "not a text file"),
     ],

@@ -15,7 +15,7 @@ import pytest
 from tests.models.shared import PLAN, use_gemini, use_openai
 from tests.support.replies import edit, file, plan, task, ticket
 
-thorough = pytest.mark.skipif(not os.environ.get("THOROUGH"), reason="slow: set THOROUGH=1")
+from tests.support.tools import thorough
 
 CAPS = {resource.RLIMIT_AS: 2 * 10**9, resource.RLIMIT_CPU: 120}
 REGISTRY = ".plan-to-pr/gates/registry.json"

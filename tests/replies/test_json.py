@@ -77,7 +77,7 @@ def test_a_cut_off_plan_is_never_used(before):
         ('{"title":' + "[" * 64 + "]" * 64 + "}", "depth limit of 64"),
         ('{"title":' + "[" * 63 + "]" * 63 + "}", "wrong shape"),
         ('{"tickets":[' + "1," * 100_000 + "1]}", "100,000 JSON values"),
-        ('{"a":[' + "[]" * 400_000 + "]}", "100,000 JSON values"),
+        (('{"a":[' + "[]" * 5000 + "]}") * 81, "100,000 JSON values"),
         ("é" * 4_000_001, "8 MB reply limit"),
     ],
     ids=lambda value: value[:20],

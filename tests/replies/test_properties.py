@@ -90,8 +90,8 @@ def test_an_edit_keeps_every_other_byte(folder, bom, above, below, last):
 
 @pytest.mark.parametrize("name", REPLIES)
 def test_a_large_adversarial_reply_is_refused(name):
-    """Untimed: at this size, quadratic work would not end."""
-    text = stretched(REPLIES[name], 200_000)
+    """benchmarks/parsing.py times these at the full size."""
+    text = stretched(REPLIES[name], 20_000)
     with pytest.raises(UnusableReply):
         parse_json_reply(text, PlanContent)
     with pytest.raises(UnusableReply):

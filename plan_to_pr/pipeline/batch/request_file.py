@@ -8,17 +8,17 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from plan_to_pr.core.errors import UsageError
-from plan_to_pr.core.limits import MAX_REQUEST_FILE_BYTES
+from plan_to_pr.core.limits import MAX_REQUEST_FILE_BYTES, MAX_REQUEST_FILE_LINES
 from plan_to_pr.core.saved import read_text, unfenced
 from plan_to_pr.core.text import printable
 from plan_to_pr.pipeline.batch.request_table import BadTable, Row, requests_in_csv, requests_in_rows
 
-_BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,9}[.)])(?:\s+|$)")
+_BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,9}[.)])(?:\s+|$)")
 _CHECKBOX = re.compile(r"\[([ xX]?)\](?:\s+|$)")
 _FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w-]*:.*\n(?:[ \t].*\n)*)+---\n")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 # "#12 is slow" is a request.
-_NO_REQUEST = re.compile(r"\s*(?:#(?!\d).*|[\W_]*)")
+_NO_REQUEST = re.compile(r"\s*+(?:#(?!\d).*|[\W_]*+)")
 
 Numbered = list[tuple[int, str]]
 
@@ -26,8 +26,13 @@ Numbered = list[tuple[int, str]]
 def read_requests(path: Path) -> Numbered:
     """Each request with its line. `-` is standard input."""
     saved = read_text(path, MAX_REQUEST_FILE_BYTES, "the limit of 5 MB for a request file")
-    text, suffix = printable(unfenced(saved)), path.suffix.lower()
-    if not text.strip():
+    text, suffix = printable(unfenced(saved)).rstrip(), path.suffix.lower()
+    if text.count("\n") >= MAX_REQUEST_FILE_LINES:
+        raise UsageError(
+            f"{path} is over the limit of {MAX_REQUEST_FILE_LINES:,} lines for a request file.",
+            "Split it.",
+        )
+    if not text:
         return []
     try:
         if suffix in (".md", ".markdown"):
@@ -46,7 +51,8 @@ def _in_markdown(text: str) -> Numbered:
     """Beside a list or table, other text is commentary."""
     text = _FRONT_MATTER.sub(_blanked, text).replace("\xa0", " ")
     text = re.sub(r"(?m)^( *)•", r"\1-", text)
-    lines, blocks = text.split("\n"), SyntaxTreeNode(MarkdownIt().enable("table").parse(text))
+    parser = MarkdownIt().enable("table").disable("inline")
+    lines, blocks = text.split("\n"), SyntaxTreeNode(parser.parse(text))
     found: Numbered = []
     listed = False
     for block in blocks.children:
@@ -82,12 +88,13 @@ def _rows(table: SyntaxTreeNode) -> list[Row]:
 def _in_lines(text: str) -> Numbered:
     """What is indented under a bullet belongs to it."""
     groups: list[tuple[int, list[str]]] = []
+    bullet_indent = None
     for number, line in enumerate(text.split("\n"), start=1):
-        above = groups[-1][1][0] if groups else ""
-        if _BULLET.match(above) and (not line.strip() or _indent(line) > _indent(above)):
+        if bullet_indent is not None and (not line.strip() or _indent(line) > bullet_indent):
             groups[-1][1].append(line)
         elif not _NO_REQUEST.fullmatch(line):
             groups.append((number, [line]))
+            bullet_indent = _indent(line) if _BULLET.match(line) else None
     return [item for number, lines in groups for item in _item(number, lines)]
 
 

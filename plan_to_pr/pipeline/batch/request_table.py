@@ -83,7 +83,8 @@ def _split(text: str, separator: str) -> tuple[list[Row], BadTable | None]:
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     for cells in reader:
-        rows.append(Row(line, cells))
+        if any(map(str.strip, cells)):
+            rows.append(Row(line, cells))
         line = reader.line_num + 1
     if (last := rows.pop()).cells == ["\0"]:
         return rows, None
@@ -98,14 +99,14 @@ def _header(rows: Sequence[Row]) -> Row | None:
 
 def _is_title(header: Row, rows: Sequence[Row], text: str) -> bool:
     """Whether a lone "Requests" stands above a table, and not above sentences with commas."""
-    below = [row for row in rows if row.line > header.line and row.filled]
+    below = [row for row in rows if row.line > header.line]
     if len(below) < 2 or any(row.filled < 2 for row in below):
         return False
     return not re.search("[,;|] ", text.split("\n")[below[0].line - 1])
 
 
 def _likeness(header: Row, rows: Sequence[Row]) -> tuple[bool, bool, bool]:
-    following = next((row for row in rows if row.line > header.line and row.filled), header)
+    following = next((row for row in rows if row.line > header.line), header)
     name = header.cells[header.request_columns[0]].strip().lower()
     return name == "request", header.filled > 1, len(following.cells) == len(header.cells)
 
