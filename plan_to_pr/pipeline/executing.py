@@ -47,7 +47,7 @@ def execute(opened: OpenPlan, options: ExecuteOptions) -> None:
     def fits_budget(ticket: Ticket, running: list[Ticket]) -> bool:
         """Better one finished ticket than two halves."""
         calls = sum(map(execution.expected_calls, [ticket, *running]))
-        return calls <= project.config.budget.max_calls - execution.spend.calls
+        return calls <= project.config.budget.calls_left(execution.spend)
 
     runner = TicketRunner(opened, desk, delivery, prompter, checking, accepted)
     ended = run_tickets(tickets, runner.run, options.jobs, fits_budget)

@@ -14,7 +14,6 @@ import pytest
 
 from tests.models.shared import PLAN, use_gemini, use_openai
 from tests.support.replies import edit, file, plan, task, ticket
-
 from tests.support.tools import thorough
 
 CAPS = {resource.RLIMIT_AS: 2 * 10**9, resource.RLIMIT_CPU: 120}
