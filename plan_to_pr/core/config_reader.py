@@ -1,25 +1,22 @@
 """The one reader of config: environment over the repository's file over the user's."""
 
 import difflib
-import io
 import json
 import os
-import tomllib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-import dotenv
 import platformdirs
 from pydantic import ValidationError
 
 from plan_to_pr.core.config import Config
+from plan_to_pr.core.config_files import read_env_file, read_toml
 from plan_to_pr.core.config_types import Section
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.remote import host_of, is_loopback
-from plan_to_pr.core.saved import read_text, unfenced
 from plan_to_pr.core.secrets import is_secret_name, remember_secrets
 from plan_to_pr.core.service_access import HOST_VARIABLES
 from plan_to_pr.core.service_config import StateNames
@@ -65,14 +62,14 @@ def read_settings(
     root: Path, tracked: Collection[str] = (), origin_host: str | None = None
 ) -> Settings:
     """`tracked` says which of the repository's config and .env came with the clone."""
-    env_file = _read_env_file(root / ENV_FILE)
+    env_file = read_env_file(root / ENV_FILE)
     remember_secrets(env_file)
     remember_secrets(os.environ)
     # A tracked link or submodule in the folder's place brings its config with the clone too.
     config_tracked = REPO_CONFIG in tracked or HOME_FOLDER in tracked
     sources = [
-        _Source(str(user_config_path()), _read_toml(user_config_path())),
-        _Source(REPO_CONFIG, _read_toml(root / REPO_CONFIG), config_tracked),
+        _Source(str(user_config_path()), read_toml(user_config_path())),
+        _Source(REPO_CONFIG, read_toml(root / REPO_CONFIG), config_tracked),
         _Source(ENV_FILE, _from_variables(env_file), ENV_FILE in tracked),
         _Source("the environment", _from_variables(dict(os.environ))),
     ]
@@ -200,43 +197,6 @@ def _validate(flat: dict[str, Any], origins: dict[str, str]) -> Config:
             f"Bad setting in {source}: {describe_invalid(error)}.",
             "Correct the value; docs/config.md lists every setting.",
         ) from None
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        return {}
-    try:
-        return dict(_flatten(_parse_toml(read_text(path))))
-    except (ValueError, RecursionError) as error:
-        raise UsageError(
-            f"{path} is not valid TOML: {error}.",
-            'Correct that line. Text goes in straight quotes, as in name = "value".',
-        ) from None
-
-
-def _parse_toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        # Text pasted from a page or a chat brings no-break spaces, and the fence around it.
-        return tomllib.loads(unfenced(text).replace("\xa0", " "))
-
-
-def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
-
-
-def _read_env_file(path: Path) -> dict[str, str]:
-    if not path.is_file():
-        return {}
-    # No interpolation: ${OTHER_KEY} would let a cloned file collect the user's variables.
-    stream = io.StringIO(read_text(path))
-    values = dotenv.dotenv_values(stream=stream, interpolate=False)
-    return {name.upper(): value for name, value in values.items() if value is not None}
 
 
 def _from_variables(variables: dict[str, str]) -> dict[str, Any]:
