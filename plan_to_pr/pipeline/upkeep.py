@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from plan_to_pr.context.cache import cache_folder
-from plan_to_pr.core.errors import TryLater
+from plan_to_pr.core.contention import PlanBusy
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.report import report_all
 from plan_to_pr.state.folder import APPROVAL, PLAN, PLAN_PAGE, PlanFolder
@@ -24,33 +24,42 @@ def clean(project: Project, everything: bool, only: str | None = None) -> Cleane
     """Never a branch, a plan or its journal. `everything` adds drafts that never became a plan."""
     finished = ("in review", "done", "rejected")
     unfinished = {report.id for report in report_all(project) if report.state not in finished}
-    found = sorted(worktrees_folder(project.repo).glob("*"))
-    worktrees = {path.name: path for path in found if path.is_dir()}
-    drafts = {
-        folder.id: folder.path
-        for folder in project.plans.folders()
-        if everything and not folder.has(PLAN) and not (folder.path / PLAN_PAGE).exists()
-    }
+    with_worktrees = {path.name for path in worktrees_folder(project.repo).glob("*/")}
+    drafts = {f.id: f for f in project.plans.folders() if everything and _is_draft(f)}
     cleaned = Cleaned()
-    for plan_id in [name for name in {**worktrees, **drafts} if only in (None, name)]:
-        with suppress(TryLater), project.plans.locked(plan_id):
-            if everything or plan_id not in unfinished:
-                for path in sorted(worktrees[plan_id].glob("*")) if plan_id in worktrees else []:
-                    remove_worktree(project.repo, path)
-                    cleaned.removed.append(str(path))
-                if plan_id in worktrees:
-                    worktrees[plan_id].rmdir()
-                if plan_id in drafts and not (drafts[plan_id] / PLAN.name).exists():
-                    shutil.rmtree(drafts[plan_id])
-                    cleaned.removed.append(str(drafts[plan_id]))
-                continue
-        cleaned.kept.append(plan_id)
+    for plan_id in sorted(name for name in {*with_worktrees, *drafts} if only in (None, name)):
+        if plan_id in unfinished and not everything:
+            cleaned.kept.append(plan_id)
+            continue
+        try:
+            with project.plans.locked(plan_id):
+                cleaned.removed += _remove(project, plan_id, drafts.get(plan_id))
+        except PlanBusy:
+            cleaned.kept.append(plan_id)
     if not cleaned.kept and only is None:
         shutil.rmtree(cache_folder(project.repo), ignore_errors=True)
         remove_caches(project.repo)
     with suppress(OSError):
         worktrees_folder(project.repo).rmdir()
     return cleaned
+
+
+def _is_draft(folder: PlanFolder) -> bool:
+    return not folder.has(PLAN) and not (folder.path / PLAN_PAGE).exists()
+
+
+def _remove(project: Project, plan_id: str, draft: PlanFolder | None) -> list[str]:
+    holder = worktrees_folder(project.repo) / plan_id
+    removed = sorted(holder.glob("*"))
+    for path in removed:
+        remove_worktree(project.repo, path)
+    with suppress(FileNotFoundError):
+        holder.rmdir()
+    # It may have become a plan before the lock was ours.
+    if draft and _is_draft(draft):
+        shutil.rmtree(draft.path)
+        removed.append(draft.path)
+    return list(map(str, removed))
 
 
 def restore(project: Project, folder: PlanFolder, name: str | None, everything: bool) -> list[str]:

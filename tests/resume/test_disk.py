@@ -1,17 +1,26 @@
 """A disk that fills up, and folders that are read-only. The mounts are real, and private."""
 
+import os
 import re
+import subprocess
 
 import pytest
 
 from tests.resume.outcome import checkout, stored_calls
 from tests.support.replies import plan, task, ticket
-from tests.support.tools import THOROUGH, thorough
+from tests.support.tools import THOROUGH, require_tool, thorough
 
 ONE = ticket("T1", task("T1.1", create=["a.py"]))
 # Like a real suite, it fails when it cannot write, and does not say why.
 TESTS = 'for f in cache.tmp "$TMPDIR/t"; do echo x > "$f" || exit 1; rm "$f"; done 2> /dev/null'
 FULL = "No space left on device"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def private_mounts():
+    unshare = require_tool("unshare", install="it is part of util-linux")
+    if subprocess.run([unshare, "-Urm", "true"]).returncode and not os.environ.get("CI"):
+        pytest.skip("this machine allows no user namespaces")
 
 
 class FullDisk:

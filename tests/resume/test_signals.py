@@ -14,7 +14,7 @@ import pytest
 from tests.repos.helpers import script
 from tests.resume.outcome import stored_calls
 from tests.support.replies import task, ticket
-from tests.support.tools import THOROUGH, thorough
+from tests.support.tools import thorough
 
 PATIENCE_SECONDS = 60
 SIDE_BY_SIDE = [ticket(f"T{n}", task(f"T{n}.1", create=[f"new{n}.py"])) for n in (1, 2)]
@@ -141,7 +141,7 @@ def test_a_push_or_fetch_that_hangs_is_ended_and_the_lease_given_back(world, wai
 def test_ctrl_c_in_every_state(world, sweep):
     world.configure(checks__test="true")
     world.approved()
-    sweep("execute", "execute", after=[], blow=Interrupt(signal.SIGINT), whole=THOROUGH)
+    sweep("execute", "execute", after=[], blow=Interrupt(signal.SIGINT), whole=True)
     assert world.committed_tasks() == ["T1.1"]
 
 
