@@ -104,7 +104,14 @@ class Plans:
         marker = self.path / ".gitignore"
         # Not through a temporary file, which a kill would leave for `git status` to show.
         if not marker.is_file() or marker.read_bytes() != b"*\n":
-            marker.write_bytes(b"*\n")
+            try:
+                marker.write_bytes(b"*\n")
+            except OSError as error:
+                # On a full disk, an empty one would show as well.
+                with suppress(OSError):
+                    marker.unlink()
+                error.filename = str(marker)
+                raise
 
     @contextmanager
     def locked(self, plan_id: str) -> Iterator[None]:

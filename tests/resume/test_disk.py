@@ -97,11 +97,14 @@ def test_each_read_only_folder_is_named_and_costs_no_model_call(world):
     assert world.committed_tasks() == ["T1.1"]
 
 
-def test_plan_in_a_read_only_checkout_asks_no_model(world):
+def test_plan_in_a_read_only_or_full_checkout_asks_no_model(world):
     world.model.will_say("plan", plan(ONE))
 
     result = world.run("plan", "Add a feature", fault={"read_only": [world.repo]}, expect=None)
 
     assert_names(result, "Read-only file system", "writable")
     assert world.model.calls == []
+    filling = FullDisk("repo").fault(world) | {"after": r"^os\.mkdir .*/plans$"}
+    assert_names(world.run("plan", "Add a feature", fault=filling, expect=2), FULL, "Free")
+    assert (world.model.calls, checkout(world)) == ([], "## main")
     world.run("plan", "Add a feature", fault={"read_only": [world.home]})
