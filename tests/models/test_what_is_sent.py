@@ -2,6 +2,7 @@
 
 import pytest
 
+from plan_to_pr.core.secrets import redact_credentials
 from tests.models.shared import PLAN, make_plan
 from tests.support import replies
 
@@ -111,3 +112,9 @@ def test_a_request_with_accents_finds_its_files_in_an_ascii_locale(world):
 
     assert process.returncode == 0, said
     assert "NAME = 'café'" in world.model.prompts("plan")[0]
+
+
+def test_more_secrets_than_are_sought_one_by_one_are_all_redacted():
+    text = "".join(f"token = '{'q7Z' * 3}w9K2m4X8p{number:03}'\n" for number in range(150))
+
+    assert redact_credentials(text) == "token = '[REDACTED]'\n" * 150
