@@ -27,7 +27,7 @@ _ABOUT_THE_PROJECT = re.compile(r"(?i)(^|/)(\.\w+/|(contributing|code_of|agents|
 _PAGES_ABOUT_CODE = re.compile(r"(?i)(^|/)(api|ref|reference)\b")
 # A file whose score is this far below the best is about a hundred times less likely to change.
 _FAR_BEHIND = 4.5
-_LIKELY_BYTES = (9000, 6000, 4000)
+_LIKELY_BYTES = (16_000, 10_000, 6000)
 _OUTLINE_BYTES = 1400
 _LARGEST_EXCERPT_BYTES = 16_000
 _NEIGHBOURS = 4
@@ -47,11 +47,12 @@ class Pick:
 
 def for_plan(index: Index, ranked: Sequence[Ranked]) -> list[Pick]:
     """The likeliest files, outlines of the next, and one of each kind that a change also needs."""
-    named = [file.path for file in ranked if "named" in file.reasons]
+    named = _named(ranked)
     others = [file for file in ranked if file.path not in named]
     close = [file.path for file in others if file.score > others[0].score - _FAR_BEHIND]
     code = [path for path in close if index.kinds[path] == "source" or path in close[:2]]
-    picks = [Pick(path, "named in the request", _LIKELY_BYTES[0]) for path in named[:6]]
+    picks = [Pick(path, "named in the request", _LIKELY_BYTES[0]) for path in named[:2]]
+    picks += [Pick(path, "named in the request", _LIKELY_BYTES[1]) for path in named[2:6]]
     sizes = _LIKELY_BYTES[min(len(named), 2) :]
     picks += [Pick(path, "likely to change", n) for path, n in zip(code, sizes, strict=False)]
     likely = [pick.path for pick in picks]
@@ -83,6 +84,7 @@ def for_task(
         for path in written
         if path in present
     ]
+    picks += [Pick(path, "named in the task", _LIKELY_BYTES[1]) for path in _named(ranked)[:4]]
     picks += [Pick(path, "used", 6000) for path in used]
     picks += [Pick(path, "suggested", 600 if _is_bulk(path) else 3500) for path in suggested]
     code = [path for path in written if kind_of(path) in ("source", "test", "example")]
@@ -98,6 +100,10 @@ def for_task(
     best = [p for p in dict.fromkeys([*paths, *sorted(near)]) if p in near]
     best = [path for path in best if index.kinds[path] == "source"][:_NEIGHBOURS]
     return _once([*picks, *(Pick(p, "neighbour", _OUTLINE_BYTES, as_outline=True) for p in best)])
+
+
+def _named(ranked: Sequence[Ranked]) -> list[str]:
+    return [file.path for file in ranked if "named" in file.reasons]
 
 
 def _bytes_to_change(path: str, size: int) -> int:

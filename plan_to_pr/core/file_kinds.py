@@ -36,7 +36,7 @@ _VENDORED_FOLDER = re.compile(
     r"|__pycache__|__snapshots__|_*generated_*|\.yarn|dist)/|^target/"
 )
 _GENERATED_NAME = re.compile(
-    r"([.-]min\.\w+|\.(bundle|generated|pb|g)\.\w+|_pb2(_grpc)?\.pyi?|\.(map|snap))$"
+    r"([.-]min\.\w+|\.(bundle|generated|pb|g)\.\w+|_pb2(_grpc)?\.pyi?|\.(map|snap)|^PKG-INFO)$"
 )
 _GENERATED_HEADER = re.compile(
     rb"(?im)^\W{1,8}(?:@generated\b|(?:code|(?:this )?file (?:is|was)) (?:auto-?|automatically )?"

@@ -35,6 +35,14 @@ def test_a_ticket_that_names_its_files_needs_no_discovery(world):
     assert world.read("CHANGELOG.md").decode() == FILES["CHANGELOG.md"].replace("Newest", "Newer")
 
 
+def test_a_file_that_a_task_only_names_is_shown(world):
+    world.commit(FILES)
+    world.approved(ticket("T1", task("T1.1", "Round as shop/money.py does", create=["new.py"])))
+    world.run("execute")
+
+    assert FILES["shop/money.py"] in world.model.prompts("code T1.1")[0]
+
+
 def test_a_large_file_is_shown_in_part_until_it_is_asked_for(world):
     world.commit({"big.py": LARGE})
     world.approved(ticket("T1", task("T1.1", "Raise the sales tax", modify=["big.py"])))
