@@ -9,16 +9,16 @@ from types import SimpleNamespace
 from fuzz.target import Target, as_text, saved
 from plan_to_pr.core.edits import Replacement, WriteFile
 from plan_to_pr.core.errors import UnusableReply, UsageError
+from plan_to_pr.core.execution import Execution
 from plan_to_pr.core.plan import PlanContent
-from plan_to_pr.core.records import Execution
 from plan_to_pr.core.text import printable
 from plan_to_pr.llm.code_reply import parse_code_reply
 from plan_to_pr.llm.json_reply import parse_json_reply
 from plan_to_pr.llm.json_text import JsonReader
 from plan_to_pr.llm.markers import file_block
-from plan_to_pr.pipeline.mending import mend
 from plan_to_pr.pipeline.pages.plan import plan_page
-from plan_to_pr.pipeline.plan_check import plan_problems, plan_warnings
+from plan_to_pr.pipeline.plans.mending import mend
+from plan_to_pr.pipeline.plans.plan_check import plan_problems, plan_warnings
 from plan_to_pr.state.folder import PLAN, PlanFolder
 from plan_to_pr.workspace.changes import resolve_edits
 from plan_to_pr.workspace.matching import replace_once

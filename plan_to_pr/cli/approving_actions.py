@@ -7,8 +7,8 @@ from plan_to_pr.cli.output import Output
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.pipeline import approval
-from plan_to_pr.pipeline.forecast import Forecast, forecast_for
 from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.pipeline.plans.forecast import Forecast, forecast_for
 from plan_to_pr.pipeline.user_text import accept_text
 
 

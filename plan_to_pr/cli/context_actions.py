@@ -2,7 +2,7 @@
 
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.text import count, one_line
-from plan_to_pr.pipeline.context_report import report_context
+from plan_to_pr.pipeline.tools.context_report import report_context
 
 
 def context(session: Session, request: str, top: int | None, base: str | None) -> None:

@@ -8,8 +8,9 @@ from pathlib import Path
 from plan_to_pr.cli import executing_actions, planning_actions
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.oversight import NoOversight
-from plan_to_pr.pipeline import approval, upkeep
-from plan_to_pr.pipeline.demo import REQUEST, demo_project, users_settings
+from plan_to_pr.pipeline import approval
+from plan_to_pr.pipeline.tools import upkeep
+from plan_to_pr.pipeline.tools.demo import REQUEST, demo_project, users_settings
 
 
 def demo(session: Session, folder: str | None, live: bool) -> None:

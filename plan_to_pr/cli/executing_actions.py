@@ -6,8 +6,8 @@ from plan_to_pr.cli import views
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.errors import NotApproved, PlanRejected, PlanToPrError, UsageError
 from plan_to_pr.pipeline import executing, ticketing
-from plan_to_pr.pipeline.dry_run import planned_steps
 from plan_to_pr.pipeline.open_plan import open_plan
+from plan_to_pr.pipeline.work.dry_run import planned_steps
 
 
 def ticket(session: Session) -> None:

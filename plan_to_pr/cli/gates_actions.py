@@ -7,7 +7,7 @@ from typing import Any
 
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.text import count
-from plan_to_pr.pipeline import gating
+from plan_to_pr.pipeline.tools import gating
 
 _STYLES = {"pass": "green", "fail": "red", "broken": "red", "uncertain": "yellow"}
 _WAIT_FOR_INPUT_SECONDS = 1

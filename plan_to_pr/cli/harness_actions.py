@@ -11,7 +11,7 @@ from plan_to_pr.harness import mutation, testing
 from plan_to_pr.harness import probe as probing
 from plan_to_pr.harness.site import Site
 from plan_to_pr.harness.triage import precision_by_unit
-from plan_to_pr.pipeline import harness_outcomes as outcomes
+from plan_to_pr.pipeline.tools import harness_outcomes as outcomes
 
 
 def _site(session: Session, builtin: bool) -> Site:

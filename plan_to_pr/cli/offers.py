@@ -65,7 +65,7 @@ def _given(context: typer.Context, flag: str) -> Any:
 
 def _offer(context: typer.Context, kind: str, *arguments: object) -> Offers:
     from plan_to_pr.core.text import one_line, shorten
-    from plan_to_pr.pipeline import known_names
+    from plan_to_pr.pipeline.tools import known_names
 
     try:
         folder = Path(_given(context, "repo") or "").expanduser()

@@ -7,9 +7,9 @@ from plan_to_pr.cli import views
 from plan_to_pr.cli.session import Session
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.pipeline import planning
-from plan_to_pr.pipeline.destination import request_from_ticket
 from plan_to_pr.pipeline.open_plan import open_plan
-from plan_to_pr.pipeline.plan_changes import changes_between
+from plan_to_pr.pipeline.plans.plan_changes import changes_between
+from plan_to_pr.pipeline.publish.destination import request_from_ticket
 from plan_to_pr.pipeline.user_text import read_request
 
 

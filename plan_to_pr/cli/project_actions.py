@@ -5,10 +5,10 @@ from pathlib import Path
 from plan_to_pr.cli import views
 from plan_to_pr.cli.output import Output
 from plan_to_pr.cli.session import Session
-from plan_to_pr.pipeline import upkeep
 from plan_to_pr.pipeline.batch.schedule import Scheduled
-from plan_to_pr.pipeline.doctor import examine, require_health
-from plan_to_pr.pipeline.init import initialise
+from plan_to_pr.pipeline.tools import upkeep
+from plan_to_pr.pipeline.tools.doctor import examine, require_health
+from plan_to_pr.pipeline.tools.init import initialise
 
 _COLOURS = {"ok": "green", "problem": "red", "outage": "red", "unchecked": "yellow"}
 _PLAN = 'Run `plan-to-pr plan "REQUEST"`.'

@@ -1,7 +1,7 @@
 """Plans and their progress, as people read them in a terminal."""
 
 from plan_to_pr.cli.output import Output
-from plan_to_pr.core.records import Failure
+from plan_to_pr.core.execution import Failure
 from plan_to_pr.core.text import count
 from plan_to_pr.pipeline.report import PlanReport, TaskReport, TicketReport
 from plan_to_pr.state.folder import PLAN_PAGE

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from plan_to_pr.core.records import Proof, Verdict
+from plan_to_pr.core.evidence import Proof, Verdict
 from plan_to_pr.gates.keeper import Ruling
 
 

@@ -6,8 +6,8 @@ from importlib import import_module
 from pathlib import Path
 
 from plan_to_pr.core.errors import PlanToPrError
+from plan_to_pr.core.evidence import Verdict
 from plan_to_pr.core.gates_config import GatesConfig, Posture
-from plan_to_pr.core.records import Verdict
 from plan_to_pr.core.secrets import redact
 from plan_to_pr.core.text import one_line, printable, shorten
 from plan_to_pr.gates.change import Change

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from plan_to_pr.core.evidence import Proof, Verdict
 from plan_to_pr.core.file_kinds import language_of
 from plan_to_pr.core.paths import LOCK_FILES, file_name
 from plan_to_pr.core.process import Finished
-from plan_to_pr.core.records import Proof, Verdict
 from plan_to_pr.core.secrets import redact
 from plan_to_pr.gates.builtin import coverage, proof
 from plan_to_pr.gates.builtin.commands import Ran, decide, listing

@@ -2,8 +2,8 @@
 
 import re
 
+from plan_to_pr.core.evidence import Size
 from plan_to_pr.core.file_kinds import is_doc, is_generated, is_test, looks_generated
-from plan_to_pr.core.records import Size
 from plan_to_pr.gates.change import Change
 from plan_to_pr.workspace.repository import Repository
 

@@ -7,11 +7,11 @@ from typing import Literal
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.files import write_atomically
 from plan_to_pr.core.records import Approval, Plan
-from plan_to_pr.pipeline.check_facts import describe_checks
-from plan_to_pr.pipeline.mending import mend
+from plan_to_pr.pipeline.checks.check_facts import describe_checks
 from plan_to_pr.pipeline.open_plan import OpenPlan
-from plan_to_pr.pipeline.plan_changes import changes_between
-from plan_to_pr.pipeline.plan_check import as_list, plan_problems, plan_warnings
+from plan_to_pr.pipeline.plans.mending import mend
+from plan_to_pr.pipeline.plans.plan_changes import changes_between
+from plan_to_pr.pipeline.plans.plan_check import as_list, plan_problems, plan_warnings
 from plan_to_pr.pipeline.standing import Standing, as_configured, standing_of
 from plan_to_pr.state.folder import APPROVAL, PLAN
 from plan_to_pr.workspace.detect import Commands, resolve_commands

@@ -6,19 +6,19 @@ from functools import cache, partial
 from plan_to_pr.core.errors import PlanToPrError, WorkFailed
 from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.text import count
-from plan_to_pr.pipeline.check_facts import warn_of_gaps
-from plan_to_pr.pipeline.checking import Checking
-from plan_to_pr.pipeline.delivery import Delivery
-from plan_to_pr.pipeline.merge_check import check_merges
+from plan_to_pr.pipeline.checks.check_facts import warn_of_gaps
+from plan_to_pr.pipeline.checks.checking import Checking
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.prompter import Prompter
-from plan_to_pr.pipeline.scheduler import run_tickets, stops_the_run
-from plan_to_pr.pipeline.selection import ExecuteOptions as ExecuteOptions
-from plan_to_pr.pipeline.selection import accepted_task, selected_tickets
+from plan_to_pr.pipeline.publish.delivery import Delivery
 from plan_to_pr.pipeline.standing import require_approval
-from plan_to_pr.pipeline.ticket_run import TicketRunner
 from plan_to_pr.pipeline.ticketing import TicketDesk
 from plan_to_pr.pipeline.user_text import accept_text
+from plan_to_pr.pipeline.work.merge_check import check_merges
+from plan_to_pr.pipeline.work.scheduler import run_tickets, stops_the_run
+from plan_to_pr.pipeline.work.selection import ExecuteOptions as ExecuteOptions
+from plan_to_pr.pipeline.work.selection import accepted_task, selected_tickets
+from plan_to_pr.pipeline.work.ticket_run import TicketRunner
 
 
 def execute(opened: OpenPlan, options: ExecuteOptions) -> None:

@@ -6,21 +6,22 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 
 from plan_to_pr.core.errors import BranchBusy, PlanToPrError, WorkFailed
+from plan_to_pr.core.execution import Execution
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.records import Execution, Plan
+from plan_to_pr.core.records import Plan
 from plan_to_pr.core.services import Missing, PullStatus
-from plan_to_pr.pipeline.answering import Answering
-from plan_to_pr.pipeline.checking import Checking
-from plan_to_pr.pipeline.delivery import Delivery
+from plan_to_pr.pipeline.checks.checking import Checking
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.prompter import Prompter
-from plan_to_pr.pipeline.pull_desk import PullDesk
+from plan_to_pr.pipeline.publish.delivery import Delivery
 from plan_to_pr.pipeline.reconcile import has_merged
-from plan_to_pr.pipeline.restacking import Restacking
+from plan_to_pr.pipeline.review.answering import Answering
+from plan_to_pr.pipeline.review.pull_desk import PullDesk
+from plan_to_pr.pipeline.review.restacking import Restacking
 from plan_to_pr.pipeline.standing import require_approval
-from plan_to_pr.pipeline.ticket_branch import open_branch
-from plan_to_pr.pipeline.ticket_run import TicketRunner
 from plan_to_pr.pipeline.ticketing import TicketDesk
+from plan_to_pr.pipeline.work.ticket_branch import open_branch
+from plan_to_pr.pipeline.work.ticket_run import TicketRunner
 from plan_to_pr.workspace import origin
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from plan_to_pr.core.execution import Execution
 from plan_to_pr.core.files import remove_half_written, write_atomically
-from plan_to_pr.core.records import Execution, Plan
+from plan_to_pr.core.records import Plan
 from plan_to_pr.pipeline.pages.plan import plan_page
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.reconcile import branches_elsewhere, reconcile

@@ -10,19 +10,25 @@ from plan_to_pr.context.ranking import rank
 from plan_to_pr.context.selection import for_plan
 from plan_to_pr.context.snapshot import Snapshot
 from plan_to_pr.core.errors import UnusableReply, WorkFailed
+from plan_to_pr.core.execution import Execution
 from plan_to_pr.core.files import remove_half_written
 from plan_to_pr.core.plan import PlanContent
-from plan_to_pr.core.records import Execution, Pending, Plan
+from plan_to_pr.core.records import Pending, Plan
 from plan_to_pr.core.text import digest
 from plan_to_pr.llm.conversation import Conversation
 from plan_to_pr.llm.json_reply import parse_json_reply
 from plan_to_pr.llm.prompts import Refusal
-from plan_to_pr.pipeline.destination import resolve_destination
-from plan_to_pr.pipeline.mending import mend
 from plan_to_pr.pipeline.open_plan import OpenPlan
-from plan_to_pr.pipeline.plan_check import as_list, plan_problems, plan_warnings, revision_problems
+from plan_to_pr.pipeline.plans.mending import mend
+from plan_to_pr.pipeline.plans.plan_check import (
+    as_list,
+    plan_problems,
+    plan_warnings,
+    revision_problems,
+)
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.prompter import Prompter
+from plan_to_pr.pipeline.publish.destination import resolve_destination
 from plan_to_pr.pipeline.user_text import accept_text
 from plan_to_pr.state.folder import PENDING, PLAN, PlanFolder
 from plan_to_pr.state.ledger import Ledger

@@ -11,7 +11,7 @@ from plan_to_pr.core.paths import HOME_FOLDER
 from plan_to_pr.core.progress import Progress
 from plan_to_pr.core.providers import Model, ModelSetup, load_model
 from plan_to_pr.gates.posture import read_standings
-from plan_to_pr.pipeline.places import LOCAL, Places
+from plan_to_pr.pipeline.publish.places import LOCAL, Places
 from plan_to_pr.state.plan_branch import BRANCH_ROOT
 from plan_to_pr.state.plans import Plans, refuse_tracked_state
 from plan_to_pr.workspace import origin

@@ -1,7 +1,8 @@
 """Git is the authority on what is finished: set the records right by the branches."""
 
+from plan_to_pr.core.execution import Execution, TaskRecord, TicketRecord
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.records import Execution, Plan, TaskRecord, TicketRecord
+from plan_to_pr.core.records import Plan
 from plan_to_pr.state.plan_branch import branch_prefix
 from plan_to_pr.workspace.repository import Repository
 from plan_to_pr.workspace.restack import fork_point

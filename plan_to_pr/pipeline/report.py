@@ -7,17 +7,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.evidence import Verdict
+from plan_to_pr.core.execution import Execution, Failure, MergeCheck
 from plan_to_pr.core.plan import Task, Ticket
-from plan_to_pr.core.records import (
-    Destination,
-    Execution,
-    Failure,
-    MergeCheck,
-    Published,
-    Tickets,
-    TicketState,
-    Verdict,
-)
+from plan_to_pr.core.records import Destination, Published, Tickets, TicketState
 from plan_to_pr.core.spend import Spend
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.reconcile import reconcile

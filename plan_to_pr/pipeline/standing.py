@@ -6,8 +6,8 @@ from typing import Literal
 from plan_to_pr.core.errors import NotApproved, PlanRejected, UsageError
 from plan_to_pr.core.records import Approval, Plan
 from plan_to_pr.gates.builtin.plan_first import approval_state
-from plan_to_pr.pipeline.destination import resolve_destination
 from plan_to_pr.pipeline.project import Project
+from plan_to_pr.pipeline.publish.destination import resolve_destination
 from plan_to_pr.state.folder import APPROVAL, PlanFolder
 
 ApprovalState = Literal["missing", "damaged", "stale", "rejected", "approved"]

@@ -2,16 +2,17 @@
 
 import threading
 
+from plan_to_pr.core.execution import Failure
 from plan_to_pr.core.inert import inert_markdown, inert_text
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.records import Failure, Link, Tickets
+from plan_to_pr.core.records import Link, Tickets
 from plan_to_pr.core.services import Comments, Note, TicketContent
 from plan_to_pr.core.text import digest, one_line
-from plan_to_pr.pipeline.destination import open_board
-from plan_to_pr.pipeline.exactly_once import marker_for
 from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.pages.ticket import dropped_body, failure_comment, ticket_body
-from plan_to_pr.pipeline.publishing import open_publisher, search_start
+from plan_to_pr.pipeline.publish.destination import open_board
+from plan_to_pr.pipeline.publish.exactly_once import marker_for
+from plan_to_pr.pipeline.publish.publishing import open_publisher, search_start
 from plan_to_pr.pipeline.standing import require_approval
 from plan_to_pr.state.folder import TICKETS
 

@@ -8,8 +8,9 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from plan_to_pr.core.errors import DamagedState, UsageError
+from plan_to_pr.core.execution import Execution
 from plan_to_pr.core.files import write_atomically
-from plan_to_pr.core.records import Approval, Execution, Pending, Plan, Tickets
+from plan_to_pr.core.records import Approval, Pending, Plan, Tickets
 from plan_to_pr.core.saved import load_json
 from plan_to_pr.core.text import decode_saved
 from plan_to_pr.core.validation import describe_invalid, respelled

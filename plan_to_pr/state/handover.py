@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from plan_to_pr.core.execution import Execution, TicketRecord
 from plan_to_pr.core.oversight import Oversight
-from plan_to_pr.core.records import Execution, TicketRecord
 from plan_to_pr.state.folder import APPROVAL, PENDING, PLAN, PLAN_PAGE
 from plan_to_pr.state.plan_branch import PlanBranch
 from plan_to_pr.workspace.branches import move_branch

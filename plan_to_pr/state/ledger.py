@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from plan_to_pr.core.records import Execution, TaskRecord, TicketRecord
+from plan_to_pr.core.execution import Execution, TaskRecord, TicketRecord
 from plan_to_pr.core.spend import CallRecord
 from plan_to_pr.state.folder import EXECUTION, JOURNAL, PlanFolder
 from plan_to_pr.state.journal import Journal

@@ -4,10 +4,10 @@ import random
 from collections import Counter
 from types import SimpleNamespace
 
+from plan_to_pr.core.execution import Execution
 from plan_to_pr.core.plan import PlanContent
-from plan_to_pr.core.records import Execution
-from plan_to_pr.pipeline.mending import mend
-from plan_to_pr.pipeline.plan_check import plan_problems
+from plan_to_pr.pipeline.plans.mending import mend
+from plan_to_pr.pipeline.plans.plan_check import plan_problems
 from tests.support.replies import plan, task, ticket
 
 BASE = ["old0.py", "old1.py"]

@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from plan_to_pr.core.execution import Execution, TaskRecord, TicketRecord
 from plan_to_pr.core.plan import PlanContent
-from plan_to_pr.core.records import Execution, TaskRecord, TicketRecord
-from plan_to_pr.pipeline.plan_check import plan_problems
+from plan_to_pr.pipeline.plans.plan_check import plan_problems
 from tests.support.replies import plan, task, ticket
 
 REPO = SimpleNamespace(tree=lambda commit: dict.fromkeys(["README.md", "shop/cart.py"]))

@@ -8,8 +8,8 @@ from plan_to_pr.core.providers import provider_factory
 from plan_to_pr.core.records import Place
 from plan_to_pr.core.service_config import BoardConfig, ForgeConfig
 from plan_to_pr.core.services import Note, PullContent, ServiceSetup, TicketContent
-from plan_to_pr.pipeline.exactly_once import Publisher, marker_for
-from plan_to_pr.pipeline.patience import Patience
+from plan_to_pr.pipeline.publish.exactly_once import Publisher, marker_for
+from plan_to_pr.pipeline.publish.patience import Patience
 
 SINCE = datetime.now(UTC) - timedelta(days=1)
 BODY = "What it is for.\n\n## Tasks\n\n- [ ] **T1.1** First\n\n## Links\n\n- Plan: `p`\n"

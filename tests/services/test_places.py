@@ -8,7 +8,7 @@ from plan_to_pr.core.config import Config
 from plan_to_pr.core.config_reader import Settings, read_settings
 from plan_to_pr.core.remote import parse_remote
 from plan_to_pr.core.service_access import _gh_login, find_token
-from plan_to_pr.pipeline.places import Places
+from plan_to_pr.pipeline.publish.places import Places
 from tests.services.fakes.base import TOKEN
 
 AZURE = "azure dev.azure.com acme/shop/_git/app"

@@ -93,7 +93,7 @@ def test_a_reader_on_gitea_is_warned(start):
 
 
 def test_a_spent_limit_is_waited_out_without_using_up_retries(github, monkeypatch):
-    monkeypatch.setattr("plan_to_pr.pipeline.patience.pause", lambda seconds: None)
+    monkeypatch.setattr("plan_to_pr.pipeline.publish.patience.pause", lambda seconds: None)
     monkeypatch.setattr(time, "time", lambda: 1000.0)
     limited = Reply(403, {}, {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "1900"})
     github.sabotage = lambda call: limited if len(github.calls) == 2 else None

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from plan_to_pr.core.execution import Execution
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.records import Execution, Plan
+from plan_to_pr.core.records import Plan
 from plan_to_pr.pipeline.batch.parking import ticket_strikes
 from plan_to_pr.pipeline.batch.survey import has_open_pull
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from plan_to_pr.core.execution import Execution, Strikes
 from plan_to_pr.core.files import write_atomically
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.records import Execution, Strikes
 from plan_to_pr.core.text import digest
 from plan_to_pr.pipeline.batch.requests import Request
 from plan_to_pr.pipeline.project import Project

@@ -10,13 +10,13 @@ from plan_to_pr.core.secrets import redact
 from plan_to_pr.core.services import Requests
 from plan_to_pr.core.text import digest, one_line, shorten, slugify
 from plan_to_pr.pipeline.batch.request_file import read_requests
-from plan_to_pr.pipeline.destination import (
+from plan_to_pr.pipeline.project import Project
+from plan_to_pr.pipeline.publish.destination import (
     configured_destination,
     open_board,
     patience_for,
     request_text,
 )
-from plan_to_pr.pipeline.project import Project
 
 
 @dataclass(frozen=True)

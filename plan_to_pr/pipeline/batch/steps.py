@@ -5,7 +5,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from plan_to_pr.core.errors import PlanToPrError, WorkFailed
-from plan_to_pr.core.records import Execution, Failure, Plan
+from plan_to_pr.core.execution import Execution, Failure
+from plan_to_pr.core.records import Plan
 from plan_to_pr.pipeline import executing
 from plan_to_pr.pipeline.batch.allowance import within_allowance
 from plan_to_pr.pipeline.batch.choosing import Choice, choose
@@ -13,11 +14,11 @@ from plan_to_pr.pipeline.batch.parking import RequestStrikes, strike_ticket, tic
 from plan_to_pr.pipeline.batch.requests import Request
 from plan_to_pr.pipeline.batch.summary import Item, Summary
 from plan_to_pr.pipeline.batch.survey import Survey, open_pulls
-from plan_to_pr.pipeline.destination import configured_destination
 from plan_to_pr.pipeline.follow_up import follow_up, needs_follow_up
 from plan_to_pr.pipeline.open_plan import OpenPlan, open_plan, under_lease
 from plan_to_pr.pipeline.planning import conclude, make_plan
 from plan_to_pr.pipeline.project import Project
+from plan_to_pr.pipeline.publish.destination import configured_destination
 from plan_to_pr.state.folder import PENDING, PlanFolder
 from plan_to_pr.state.ledger import Ledger
 

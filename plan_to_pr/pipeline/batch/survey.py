@@ -7,7 +7,8 @@ from functools import cached_property
 from filelock import FileLock
 
 from plan_to_pr.core.errors import DamagedState, PlanToPrError
-from plan_to_pr.core.records import Execution, Plan
+from plan_to_pr.core.execution import Execution
+from plan_to_pr.core.records import Plan
 from plan_to_pr.pipeline.batch.requests import Request, names_of
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.standing import ApprovalState, standing_of

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from plan_to_pr.core.execution import TicketRecord
 from plan_to_pr.core.markdown import code, inline
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.records import Link, Place, TicketRecord
+from plan_to_pr.core.records import Link, Place
 
 
 def page(*blocks: str) -> str:

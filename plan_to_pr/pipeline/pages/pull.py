@@ -1,8 +1,10 @@
 """A PR's description: what was done, what was checked, and what was not."""
 
+from plan_to_pr.core.evidence import Evidence, Size, Verdict
+from plan_to_pr.core.execution import TicketRecord
 from plan_to_pr.core.markdown import code, inline, prose
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.records import Evidence, Link, Plan, Size, TicketRecord, Verdict
+from plan_to_pr.core.records import Link, Plan
 from plan_to_pr.pipeline.pages.parts import bullets, checklist, link, numbered, page, section
 from plan_to_pr.state.plan_branch import branch_prefix
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from plan_to_pr.core.execution import TaskRecord
 from plan_to_pr.core.markdown import block, code, inline, prose
-from plan_to_pr.core.records import TaskRecord
 from plan_to_pr.core.review import Answer
 from plan_to_pr.core.secrets import redact
 from plan_to_pr.core.services import FailedCheck, ReviewComment

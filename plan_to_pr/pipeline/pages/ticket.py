@@ -2,10 +2,11 @@
 
 import re
 
+from plan_to_pr.core.execution import Failure, TicketRecord
 from plan_to_pr.core.inert import inert_text
 from plan_to_pr.core.markdown import block, code, inline, prose
 from plan_to_pr.core.plan import Ticket
-from plan_to_pr.core.records import Failure, Link, Plan, TicketRecord
+from plan_to_pr.core.records import Link, Plan
 from plan_to_pr.core.secrets import redact
 from plan_to_pr.pipeline.pages.parts import bullets, checklist, link, numbered, page, section
 

@@ -1,0 +1,1 @@
+"""What code checks and mends in a plan, before a person is asked."""

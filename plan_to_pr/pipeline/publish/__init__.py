@@ -1,0 +1,1 @@
+"""Where tickets and PRs go, and getting each there exactly once."""

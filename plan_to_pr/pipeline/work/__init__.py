@@ -1,0 +1,1 @@
+"""The steps of `execute`: from scheduling tickets down to one task's commit."""
