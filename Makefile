@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable
 
+# Packages are installed uncompiled, so without a cache each process would compile its imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test pytest thorough sweep lint format bench fuzz eval
 
 demo: .venv/.product

@@ -19,12 +19,13 @@ from pathlib import Path
 
 import git  # noqa: F401
 import pydantic.type_adapter  # noqa: F401
-import rich._emoji_codes  # noqa: F401
 import typer.main
 
+import plan_to_pr.cli.approving_actions
 import plan_to_pr.cli.demo_action
 import plan_to_pr.cli.invocation
-import plan_to_pr.cli.project_actions  # noqa: F401
+import plan_to_pr.cli.project_actions
+import plan_to_pr.cli.showing_actions  # noqa: F401
 from plan_to_pr.cli.app import app, main
 from plan_to_pr.core.providers import require_provider
 
