@@ -60,9 +60,10 @@ class Objects:
     def resolve(self, ref: str) -> str | None:
         try:
             found = self.look_up(f"{ref}^{{commit}}")
-        except GitKilled:
-            raise
-        except GitFailed:
+        except GitFailed as error:
+            # A full ref is there or is not, so this is damage, and must not read as "deleted".
+            if isinstance(error, GitKilled) or ref.startswith("refs/"):
+                raise
             # As for @{upstream} without one, or a commit that a partial clone cannot fetch.
             return None
         return found.id if found else None
@@ -148,15 +149,14 @@ class Objects:
 
     def store_tree(self, files: Mapping[str, bytes]) -> str:
         """Past any filter that the repository configures."""
-        lines, folders = [], defaultdict[str, dict[str, bytes]](dict)
-        for path, content in files.items():
-            name, slash, rest = path.partition("/")
-            if slash:
-                folders[name][rest] = content
-            else:
-                lines.append(f"100644 blob {self._store_blob(content)}\t{name}")
-        lines += [f"040000 tree {self.store_tree(held)}\t{name}" for name, held in folders.items()]
-        return self._tree_writer.ask(nul_separated([*lines, ""]), read_line)
+        try:
+            return self._store_tree(files)
+        except GitKilled:
+            raise
+        except GitFailed:
+            # After a `git gc`, a running mktree misses the new pack, and a blob may be pruned.
+            self._blob_ids = {}
+            return self._store_tree(files)
 
     def store_commit(self, tree: str, parents: Sequence[str], message: str) -> str:
         options = [word for parent in parents for word in ("-p", parent)]
@@ -171,14 +171,26 @@ class Objects:
         signs = self.git.optional("config", "--type=bool", "commit.gpgSign") == "true"
         return ["-S"] if signs else []
 
+    def _store_tree(self, files: Mapping[str, bytes]) -> str:
+        lines, folders = [], defaultdict[str, dict[str, bytes]](dict)
+        for path, content in files.items():
+            name, slash, rest = path.partition("/")
+            if slash:
+                folders[name][rest] = content
+            else:
+                lines.append(f"100644 blob {self._store_blob(content)}\t{name}")
+        lines += [f"040000 tree {self._store_tree(held)}\t{name}" for name, held in folders.items()]
+        return self._tree_writer.ask(nul_separated([*lines, ""]), read_line)
+
     def _store_blob(self, content: bytes) -> str:
-        if (key := hashlib.sha256(content).digest()) not in self._blob_ids:
+        key = hashlib.sha256(content).digest()
+        if not (blob := self._blob_ids.get(key)):
             with tempfile.NamedTemporaryFile() as copy:
                 copy.write(content)
                 copy.flush()
                 question = os.fsencode(copy.name) + b"\n"
-                self._blob_ids[key] = self._blob_writer.ask(question, read_line)
-        return self._blob_ids[key]
+                blob = self._blob_ids[key] = self._blob_writer.ask(question, read_line)
+        return blob
 
     def _require(self, name: str) -> Stored:
         if found := self.look_up(name):
