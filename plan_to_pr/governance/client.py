@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -14,12 +14,12 @@ from plan_to_pr.core.errors import PlanToPrError, Refused, TryLater
 from plan_to_pr.core.governance_config import TOKEN_VARIABLE
 from plan_to_pr.core.spend import CallKey, CallRecord
 from plan_to_pr.core.text import digest
+from plan_to_pr.governance.courier import Courier, denial_of
 from plan_to_pr.governance.outbox import Outbox, Unsent
 from plan_to_pr.governance.outcomes import exit_code_of, outcome_of
 from plan_to_pr.governance.protocol import (
     Allowed,
     CallReport,
-    Closed,
     Registered,
     Registration,
     RunEnd,
@@ -56,7 +56,7 @@ class GovernedRun:
     ) -> None:
         self._url, token = url.rstrip("/"), (token or "").strip()
         self._transport = Transport(self._url, token, timeout_seconds)
-        self._outbox = Outbox(self._url, outbox)
+        self._courier = Courier(self._transport, Outbox(self._url, outbox), self._warn_once)
         self._warn, self._on_outage, self._timeout = warn, on_outage, timeout_seconds
         run = RunRequest(command=command, repo=repo, plan=plan, started_at=datetime.now(UTC))
         self._own = Unsent(token_digest=digest(token), run=run)
@@ -98,7 +98,7 @@ class GovernedRun:
             if (call.at, call.key) not in self._noted:
                 self._noted.add((call.at, call.key))
                 self._own.calls.append(CallReport.of(call))
-                self._save(self._own)
+                self._courier.save(self._own)
 
     def report(self, call: CallRecord) -> None:
         """After a bought reply is stored, since it raises as `check` does."""
@@ -115,12 +115,12 @@ class GovernedRun:
             outcome, stopped = outcome_of(exit_code), self._stop
             self._own.end = RunEnd(outcome=outcome, exit_code=exit_code, at=datetime.now(UTC))
             if self._began:
-                self._save(self._own)
+                self._courier.save(self._own)
             if self._began or self._connected:
                 self._attempt(self._finish)
             if self._stop and not stopped:
                 self._warn(f"The run's last report is kept for later. {self._stop.message}")
-            self._outbox.release(self._own.run.id)
+            self._courier.outbox.release(self._own.run.id)
             self._transport.close()
 
     def _attempt(self, step: Callable[[], None]) -> None:
@@ -148,7 +148,7 @@ class GovernedRun:
             ).id
             self._connected = True
             # Earlier runs' spend must count before this one is judged.
-            self._deliver_left_behind()
+            self._courier.deliver_left_behind(self._own, self._timeout)
         request = self._own.run.model_copy(update={"action": action})
         self._transport.post("/v1/runs", request, Allowed)
 
@@ -156,66 +156,19 @@ class GovernedRun:
         if not self._connected:
             self._heeding(lambda: self._open("reconnect"))
         while self._own.calls:
-            self._heeding(lambda: self._send_call(self._own))
-            self._drop_call(self._own)
+            self._heeding(lambda: self._courier.send_call(self._own))
+            self._courier.drop_call(self._own)
 
     def _finish(self) -> None:
         self._catch_up()
         # A server need not keep a run that it refused.
         with suppress(*([] if self._began else [NotAccepted])):
-            self._send_end(self._own)
+            self._courier.send_end(self._own)
 
     def _heeding(self, request: Callable[[], None]) -> None:
         """A denial stops new work, but what was already spent is still reported."""
-        if refusal := _denial_of(request):
+        if refusal := denial_of(request):
             self._stop = self._stop or refused(self._url, refusal)
-
-    def _deliver_left_behind(self) -> None:
-        deadline, own = time.monotonic() + self._timeout, self._own
-        with closing(self._outbox.left_behind()) as earlier_runs:
-            for unsent in earlier_runs:
-                # The agent's id outlives a replaced token. Other agents' reports are not ours.
-                if unsent.token_digest == own.token_digest or (
-                    unsent.run.agent_id and unsent.run.agent_id == own.run.agent_id
-                ):
-                    with suppress(NotAccepted, Refusal):
-                        self._deliver(unsent, deadline)
-                if time.monotonic() > deadline:
-                    return
-
-    def _deliver(self, unsent: Unsent, deadline: float) -> None:
-        late = {"agent_id": self._own.run.agent_id, "action": "late report"}
-        request = unsent.run.model_copy(update=late)
-        _denial_of(lambda: self._transport.post("/v1/runs", request, Allowed))
-        while unsent.calls:
-            _denial_of(lambda: self._send_call(unsent))
-            self._drop_call(unsent)
-            if time.monotonic() > deadline:
-                return
-        self._send_end(unsent)
-
-    def _send_call(self, unsent: Unsent) -> None:
-        self._transport.post(f"/v1/runs/{unsent.run.id}/calls", unsent.calls[0], Allowed)
-
-    def _drop_call(self, unsent: Unsent) -> None:
-        del unsent.calls[0]
-        self._save(unsent)
-
-    def _send_end(self, unsent: Unsent) -> None:
-        end = unsent.end or RunEnd(outcome="lost")
-        _denial_of(lambda: self._transport.post(f"/v1/runs/{unsent.run.id}/close", end, Closed))
-        with suppress(OSError):
-            self._outbox.remove(unsent.run.id)
-
-    def _save(self, unsent: Unsent) -> None:
-        try:
-            self._outbox.save(unsent)
-        except OSError as error:
-            self._warn_once(
-                "outbox",
-                f"Cannot write to {self._outbox.folder} ({error.strerror}), so reports that the "
-                "control plane does not take before this run ends will be lost.",
-            )
 
     def _notice(self, outage: str) -> None:
         if self._on_outage == "stop":
@@ -249,14 +202,3 @@ def refused(url: str, refusal: Refusal) -> Refused:
         if refusal.decided
         else f"Set {TOKEN_VARIABLE} to an agent token from its operator.",
     )
-
-
-def _denial_of(request: Callable[[], object]) -> Refusal | None:
-    """A denial by policy still acknowledges the request; a token turned away does not."""
-    try:
-        request()
-    except Refusal as refusal:
-        if not refusal.decided:
-            raise
-        return refusal
-    return None
