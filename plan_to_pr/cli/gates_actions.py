@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from plan_to_pr.cli.session import Session
+from plan_to_pr.core.limits import MAX_DATA_BYTES
 from plan_to_pr.core.text import count
 from plan_to_pr.pipeline.tools import gating
 
@@ -68,9 +69,9 @@ def run(
 def _hook_input(expected: bool) -> bytes | None:
     """CI can leave stdin open and silent, so only --hook waits for good."""
     if expected:
-        return sys.stdin.buffer.read()
+        return sys.stdin.buffer.read(MAX_DATA_BYTES + 1)
     if sys.stdin is None or sys.stdin.isatty():
         return None
     ready = select.select([sys.stdin], [], [], _WAIT_FOR_INPUT_SECONDS)[0]
-    raw = sys.stdin.buffer.read() if ready else b""
+    raw = sys.stdin.buffer.read(MAX_DATA_BYTES + 1) if ready else b""
     return raw if raw.strip() else None

@@ -11,5 +11,8 @@ MAX_TICKETS = 50
 MAX_TASKS_PER_TICKET = 30
 MAX_FILE_BYTES = 1_000_000
 MAX_EDITS_PER_REPLY = 500
+# Of what programs write: state files, coverage reports and a hook's input.
+MAX_DATA_BYTES = 64_000_000
 
 REPLY_TOO_LONG = "it is over the 8 MB reply limit"
+DATA_TOO_LONG = "is over the limit of 64 MB"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from plan_to_pr.core.errors import UsageError
-from plan_to_pr.core.limits import MAX_FILE_BYTES
+from plan_to_pr.core.limits import MAX_DATA_BYTES, MAX_FILE_BYTES
 from plan_to_pr.core.text import decode_saved
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -17,11 +17,17 @@ _COMMENT = re.compile(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
 
 
+def read_capped(path: Path, most: int = MAX_DATA_BYTES) -> bytes:
+    """One byte more than `most` tells that the file is over it. `-` is standard input."""
+    # Not /dev/stdin, which cannot be opened when it is a socket, as under ssh or Node.
+    with open(0, "rb", closefd=False) if str(path) == "-" else path.open("rb") as file:
+        return file.read(most + 1)
+
+
 def read_text(path: Path, most: int = MAX_FILE_BYTES, limit: str = "the 1 MB file limit") -> str:
     """`-` is standard input. Raises `UsageError`, with `limit` as the name of `most`."""
     try:
-        with Path("/dev/stdin" if str(path) == "-" else path).open("rb") as file:
-            raw = file.read(most + 1)
+        raw = read_capped(path, most)
     except OSError as error:
         raise UsageError(
             f"{path} cannot be read: {error.strerror}.", "Check its path and permissions."

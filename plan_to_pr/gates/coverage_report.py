@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
+from plan_to_pr.core.limits import MAX_DATA_BYTES
 from plan_to_pr.core.text import decode_saved
 from plan_to_pr.gates.change import Change
 
@@ -25,6 +26,8 @@ def missed_lines(
     report: Path, root: Path, folder: str, paths: Collection[str]
 ) -> dict[str, set[int]] | None:
     """For each of the repository's files in the report. None if it cannot be read."""
+    if report.stat().st_size > MAX_DATA_BYTES:
+        return None
     text = decode_saved(report.read_bytes())
     hits: dict[str, dict[int, int]] = {}
     try:

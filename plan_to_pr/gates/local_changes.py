@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.limits import DATA_TOO_LONG, MAX_DATA_BYTES
 from plan_to_pr.core.text import decode_saved
 from plan_to_pr.gates.change import Change
 from plan_to_pr.gates.files import CheckoutFiles, EditedFiles, TreeFiles, text_of
@@ -61,6 +62,11 @@ def start_of(repo: Repository, since: str | None) -> str:
 
 
 def read_event(raw: bytes) -> dict[str, Any]:
+    if len(raw) > MAX_DATA_BYTES:
+        raise UsageError(
+            f"What came on stdin {DATA_TOO_LONG}, so nothing was checked.",
+            "Make the change in smaller steps, or add </dev/null to check your diff.",
+        )
     try:
         event = json.loads(decode_saved(raw))
     except (ValueError, RecursionError):

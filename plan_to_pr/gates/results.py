@@ -33,8 +33,10 @@ _PATTERNS = {
     True: [re.compile(pattern) for pattern in _PASSED],
     False: [re.compile(pattern) for pattern in _FAILED],
 }
+# Every line that gives a result, a file's header or a count of passes holds one of these.
+_TELLING = re.compile(r"FAIL|ERROR|UNEXPECTED|PASS|pass|\(fail|ok |\. ok|●|✖|✓|✔")
 _PASS_COUNT = re.compile(
-    r"(?m)^(?!\s*Test (?:Files|Suites)).{0,80}?\b(\d+) pass(?:ed|ing)?\b|^\S pass (\d+)$|^ok  \t()"
+    r"^(?!\s*Test (?:Files|Suites)).{0,80}?\b(\d+) pass(?:ed|ing)?\b|^\S pass (\d+)$|^ok  \t()"
 )
 _RAN = re.compile(r"(?m)^Ran (\d+) tests? in|Tests run: (\d+), .*Skipped: \d+$")
 _NONE_RAN = re.compile(
@@ -61,7 +63,8 @@ class Results:
 def read_results(output: str) -> Results:
     text = printable(output.replace("\r\n", "\n").replace("\r", "\n"))
     results, jest_file = Results(), ""
-    for line in _lines(text):
+    lines = _telling_lines(text)
+    for line in (line.rstrip() for line in lines if len(line) < 1000):
         if header := re.match(rf"\s*(?:FAIL|PASS) +({_SCRIPT})(?: \(.*\))?$", line):
             jest_file = header[1]
         for passed, patterns in _PATTERNS.items():
@@ -70,9 +73,8 @@ def read_results(output: str) -> Results:
     if failing := re.search(r"(?m)^  \d+ failing$", text):
         names = _MOCHA_FAILURE.findall(text[failing.end() :][:1_000_000])
         results.failed |= {f"::{' '.join(name.split())}" for name in names}
-    counted = any(
-        match[0] and (match[1] or match[2]) != "0" for match in _PASS_COUNT.finditer(text)
-    )
+    counts = filter(None, map(_PASS_COUNT.match, lines))
+    counted = any((match[1] or match[2]) != "0" for match in counts)
     ran = max((int(first or second) for first, second in _RAN.findall(text)), default=0)
     results.any_passed = bool(results.passed) or counted or ran > len(results.failed) > 0
     nothing_else = not results.any_passed and not results.failed and not ran
@@ -81,10 +83,10 @@ def read_results(output: str) -> Results:
     return results
 
 
-def _lines(text: str) -> list[str]:
+def _telling_lines(text: str) -> list[str]:
     # unittest puts a docstring's first line between a test's name and its result.
     joined = re.sub(r"(?m)^(test\w* \([\w.]+\))\n.*( \.\.\. ok)$", r"\1\2", text)
-    return [line.rstrip() for line in joined.split("\n") if len(line) < 1000]
+    return list(filter(_TELLING.search, joined.split("\n")))
 
 
 def _name(found: re.Match[str], file: str) -> str:

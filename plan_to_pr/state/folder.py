@@ -10,8 +10,9 @@ from pydantic import BaseModel, ValidationError
 from plan_to_pr.core.errors import DamagedState, UsageError
 from plan_to_pr.core.execution import Execution
 from plan_to_pr.core.files import write_atomically
+from plan_to_pr.core.limits import DATA_TOO_LONG, MAX_DATA_BYTES
 from plan_to_pr.core.records import Approval, Pending, Plan, Tickets
-from plan_to_pr.core.saved import load_json
+from plan_to_pr.core.saved import load_json, read_capped
 from plan_to_pr.core.text import decode_saved
 from plan_to_pr.core.validation import describe_invalid, respelled
 
@@ -25,6 +26,8 @@ class StateFile(Generic[Record]):
 
     def parse(self, raw: bytes) -> Record:
         """Raises ValueError with the cause."""
+        if len(raw) > MAX_DATA_BYTES:
+            raise ValueError(f"it {DATA_TOO_LONG}")
         data = respelled(load_json(decode_saved(raw)), self.model.model_fields)
         version = data.get("version") if isinstance(data, dict) else None
         if isinstance(version, int) and version > 1:
@@ -64,7 +67,7 @@ class PlanFolder:
     def load(self, file: StateFile[Record]) -> Record | None:
         path = self.path / file.name
         try:
-            return file.parse(path.read_bytes())
+            return file.parse(read_capped(path))
         except FileNotFoundError:
             return None
         except (ValueError, IsADirectoryError) as error:

@@ -9,7 +9,9 @@ from typing import Any
 from plan_to_pr.core.contention import Overtaken
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.files import write_atomically
+from plan_to_pr.core.limits import MAX_DATA_BYTES
 from plan_to_pr.core.records import Plan
+from plan_to_pr.core.saved import read_capped
 from plan_to_pr.state.folder import APPROVAL, EXECUTION, PLAN, TICKETS, PlanFolder, StateFile
 from plan_to_pr.workspace import origin
 from plan_to_pr.workspace.branches import move_branch
@@ -49,8 +51,7 @@ class PlanBranch:
         files = {}
         for path in sorted(self.folder.path.rglob("*")):
             name = path.relative_to(self.folder.path).as_posix()
-            if _SHARED.fullmatch(name) and path.is_file():
-                content: bytes | None = path.read_bytes()
+            if (content := self._on_disk(name)) is not None:
                 # A damaged file never replaces the copy that could restore it.
                 if not _is_sound(name, content):
                     content = self._read(tip, name)
@@ -152,8 +153,12 @@ class PlanBranch:
             )
         if present == saved:
             return False
-        if present is not None:
-            write_atomically(self.folder.path / f"{name}.replaced", present)
+        replaced = self.folder.path / f"{name}.replaced"
+        if present is not None and len(present) > MAX_DATA_BYTES:
+            # Only its start may have been read.
+            (self.folder.path / name).replace(replaced)
+        elif present is not None:
+            write_atomically(replaced, present)
         write_atomically(self.folder.path / name, saved)
         return True
 
@@ -171,7 +176,9 @@ class PlanBranch:
 
     def _on_disk(self, name: str) -> bytes | None:
         path = self.folder.path / name
-        return path.read_bytes() if _SHARED.fullmatch(name) and path.is_file() else None
+        if not (_SHARED.fullmatch(name) and path.is_file()):
+            return None
+        return read_capped(path) if name in _STATE_FILES else path.read_bytes()
 
 
 def _is_sound(name: str, content: bytes | None) -> bool:

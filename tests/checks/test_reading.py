@@ -1,6 +1,7 @@
 """Detection, and the reading of commands, manifests and output. The samples are model-written."""
 
 import json
+import os
 
 import pytest
 
@@ -12,6 +13,7 @@ from plan_to_pr.gates.manifests import changes_dependencies
 from plan_to_pr.gates.narrowing import narrower_for
 from plan_to_pr.gates.results import read_results
 from plan_to_pr.workspace.detect import resolve_projects
+from plan_to_pr.workspace.excerpt import failure_excerpt
 from plan_to_pr.workspace.repository import Repository
 
 PACKAGE = json.dumps({"scripts": {"test": "vitest run"}})
@@ -124,11 +126,24 @@ def test_a_lock_file_follows_only_dependencies(path, template, locks):
     assert changes_dependencies(Change.editing(EditedFiles(before), after), path) == locks
 
 
+def test_a_failure_at_either_end_of_a_very_long_log_is_shown():
+    log = "E  first\n" + "noise\n" * 50_000 + "E  second\n" + "noise\n" * 100
+    assert "noise\n[49,985 lines left out]\n" in failure_excerpt(log)
+    assert [line for line in failure_excerpt(log).split("\n") if line[0] == "E"] == [
+        "E  first",
+        "E  second",
+    ]
+
+
 def test_a_cobertura_report_is_read_through_its_sources(tmp_path):
     lines = '<line number="1" hits="2"/><line number="4" hits="0"/>'
     sources = f"<sources><source>{tmp_path}/api/src</source></sources>"
     report = tmp_path / "coverage.xml"
     report.write_text(f'<coverage>{sources}<class filename="a.py">{lines}</class></coverage>')
     assert missed_lines(report, tmp_path, "api", ["api/src/a.py"]) == {"api/src/a.py": {4}}
+    report.write_text("SF:src/a.py\nDA:1,0\n")
+    assert missed_lines(report, tmp_path, "api", ["api/src/a.py"]) == {"api/src/a.py": {1}}
+    os.truncate(report, 64_000_001)
+    assert missed_lines(report, tmp_path, "api", ["api/src/a.py"]) is None
     report.write_text("<coverage>")
     assert missed_lines(report, tmp_path, "api", ["api/src/a.py"]) is None

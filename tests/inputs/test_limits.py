@@ -142,6 +142,19 @@ def test_a_file_of_settings(world, name, command):
     assert "1 MB file limit" in world.run(*command.split(), expect=2).err
 
 
+def test_a_state_file_and_a_hooks_input(world):
+    world.approved()
+    (saved,) = world.repo.glob(".plan-to-pr/plans/*/plan.json")
+    os.truncate(saved, 8 * 10**9)
+    assert "limit of 64 MB" in world.run("execute", expect=2).err
+    world.run("restore", "plan.json")
+    assert world.report()["tickets"]
+    assert saved.with_name("plan.json.replaced").stat().st_size == 8 * 10**9
+
+    flood = b"{}".ljust(64_000_001)
+    assert "limit of 64 MB" in world.run("gates", "run", "--hook", stdin=flood, expect=2).err
+
+
 def test_the_files_beside_a_gate(world):
     add_gate(world, "exit 0\n")
     world.write({".plan-to-pr/config.toml": "#".ljust(10**6)})

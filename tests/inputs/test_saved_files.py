@@ -1,12 +1,15 @@
 """Hand-edited files, as Windows, editors and chats leave them."""
 
 import json
+import os
+import socket
 from pathlib import Path
 
 import pytest
 
 from plan_to_pr.context.user_files import read_conventions
 from plan_to_pr.core.errors import UsageError
+from plan_to_pr.core.saved import read_text
 from plan_to_pr.gates.registry import OWN_FOLDER, read_registry
 from plan_to_pr.harness.cases import cases_of
 from plan_to_pr.harness.survivors import read_declarations
@@ -85,3 +88,16 @@ def test_adopting_never_drops_a_comment(world):
 
     assert "would lose comments" in world.run("gates", "check", "--adopt", expect=2).err
     assert (world.repo / OWN_FOLDER / "registry.json").read_text() == text
+
+
+def test_standard_input_may_be_a_socket():
+    """Node gives its children one, and so may ssh."""
+    before, (sender, receiver) = os.dup(0), socket.socketpair()
+    with sender, receiver:
+        sender.sendall(b"Add it")
+        os.dup2(receiver.fileno(), 0)
+    try:
+        assert read_text(Path("-")) == "Add it"
+    finally:
+        os.dup2(before, 0)
+        os.close(before)
