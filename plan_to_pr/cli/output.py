@@ -48,7 +48,14 @@ class Output:
     def ask(self, question: str) -> str | None:
         """None at the end of input."""
         self._errors.prompt(question)
-        return line.strip() if (line := sys.stdin.readline()) else None
+        line = ""
+        try:
+            line = sys.stdin.readline()
+        finally:
+            # Ctrl-C and Ctrl-D leave the cursor on the question's line.
+            if not line.endswith("\n"):
+                self._errors.write()
+        return line.strip() if line else None
 
     def close(self, error: PlanToPrError | None = None) -> int:
         code = error.exit_code if error else ExitCode.DONE

@@ -50,14 +50,23 @@ def doctor(session: Session, run_checks: bool) -> None:
     out.add(checks=findings)
     for finding in findings:
         first, _, rest = finding.detail.partition("\n")
+        failed = finding.result == "problem"
         result = (f"{finding.result:<10}", _COLOURS[finding.result])
         out.say(result, (f"{finding.name:<9} ", "bold"), first, hang=20)
         if rest:
-            out.say((rest, "dim"), indent=20, hang=None)
+            out.say((_abridged(rest) if failed else rest, "dim"), indent=20, hang=None)
         if finding.next_step:
             out.say((finding.next_step, "dim"), indent=20)
     out.next_step = _PLAN
     require_health(findings)
+
+
+def _abridged(log: str, head: int = 12, tail: int = 6) -> str:
+    """A long log would push the other findings off the screen."""
+    lines = log.split("\n")
+    if len(lines) > head + 1 + tail:
+        lines[head:-tail] = ["[... `plan-to-pr doctor --json` has more]"]
+    return "\n".join(lines)
 
 
 def restore(session: Session, file: str | None, everything: bool) -> None:

@@ -70,7 +70,7 @@ def show_context(
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:
-    """List the files that a model would see for a request, best first."""
+    """List the files that a model would see for a request."""
     run(context, "context_actions:context")
 
 

@@ -43,7 +43,7 @@ def test_doctor_reports_every_problem_at_once(world):
 
 
 def test_doctor_calls_a_check_ok_only_after_running_it(world):
-    world.configure(checks__test="test -f calc.py", checks__lint="echo untidy; exit 127")
+    world.configure(checks__test="test -f calc.py", checks__lint="echo untidy; seq 99; exit 127")
     world.configure(checks__sandbox="off")
 
     looked = findings(world.run("doctor", "--json"))
@@ -51,7 +51,9 @@ def test_doctor_calls_a_check_ok_only_after_running_it(world):
 
     assert (looked["model"], looked["test"], looked["lint"]) == ("ok", "unchecked", "unchecked")
     assert (findings(ran)["test"], findings(ran)["lint"]) == ("ok", "problem")
-    assert "\\nuntidy" in ran.out
+    assert "\\nuntidy" in ran.out and "\\n50\\n" in ran.out
+    shown = world.run("doctor", "--run-checks", expect=2).out
+    assert " untidy\n" in shown and " 99\n" in shown and " 50\n" not in shown
     assert world.model.calls == []
     assert world.git("worktree", "list").count("\n") == 0
 

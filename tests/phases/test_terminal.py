@@ -13,6 +13,10 @@ def test_approve_asks_until_it_understands_enter_decides_nothing_and_reject_asks
     assert (code, "Nothing was decided." in text) == (0, True)
     assert not (world.plan_folder / "approval.json").exists()
 
+    _, text = at_a_terminal(world, "approve", answers=[(QUESTION, "\x04")])
+
+    assert "Nothing was decided." in map(str.strip, text.splitlines())
+
     at_a_terminal(world, "approve", answers=[(QUESTION, "r\n"), ("Why?", "Too big\n")])
 
     assert "Too big" in world.run("execute", expect=4).err
