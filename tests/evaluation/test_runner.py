@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,9 +10,12 @@ from pathlib import Path
 import pytest
 
 from evaluation.catalog import read_catalog
+from evaluation.driving import Product
+from evaluation.evaluating import evaluate as evaluate_one
+from evaluation.preparing import Site
 from tests.support import replies
+from tests.support.tools import thorough
 
-thorough = pytest.mark.skipif(not os.environ.get("THOROUGH"), reason="slow: set THOROUGH=1")
 ROOT = Path(__file__).parents[2]
 OWN_TEST = """import unittest, calc
 class Adding(unittest.TestCase):
@@ -93,6 +95,36 @@ def test_each_verdict_is_reported_with_what_it_took(world, evaluate):
 
     assert evaluate().stdout == done.stdout
     assert len(world.model.calls) == 9
+
+
+@pytest.mark.usefixtures("evaluate")
+def test_conflicts_and_a_weakened_test_are_not_delivered(world, monkeypatch):
+    """The branches stand in for the product's, which keeps this cheap."""
+    broken = f"{ADD.replace('+', '-')}\n\n{DOUBLE}"
+    weakened = {"calc.py": broken, "test_calc.py": OWN_TEST.replace("2), 3", "2), -1")}
+    changes = {"wrong": [{"calc.py": DOUBLE}, {"calc.py": broken}], "right": [weakened]}
+
+    def deliver(product):
+        git, branches = product.repo.git, []
+        for files in changes[product.request.id]:
+            branches.append(f"t{len(branches)}")
+            git.run("switch", "--create", branches[-1], "main")
+            for name, text in files.items():
+                (product.repo.root / name).write_text(text)
+            git.run("commit", "--all", "--message", "Change it")
+        return branches
+
+    monkeypatch.setattr(Product, "deliver", deliver)
+    monkeypatch.setattr("os.environ", world.environment())
+    site = Site(world.folder / "work", [], Path(sys.prefix))
+    requests = {request.id: request for request in read_catalog(world.folder / "cases").requests}
+
+    conflict, weak = (evaluate_one(site, requests[name]) for name in changes)
+
+    assert (conflict.verdict, weak.verdict) == ("branches conflict", "own tests failed")
+    logs = site.folder / "right/logs"
+    assert "\nOK" in (logs / "suite.log").read_text()
+    assert "-1 != 3" in (logs / "shipped.log").read_text()
 
 
 @thorough
