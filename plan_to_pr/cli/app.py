@@ -105,9 +105,16 @@ def _spelled_out(words: list[str]) -> list[str]:
     return words
 
 
+def _keep_only(name: str) -> None:
+    """Typer builds every command before it runs one, which takes longer than some of them do."""
+    named = [c for c in app.registered_commands if c.callback and c.callback.__name__ == name]
+    if named and named[0].name is None:
+        app.registered_commands, app.registered_groups = named, []
+
+
 def main() -> None:
     # Start-up makes many objects and little garbage, so collecting often only costs time.
-    gc.set_threshold(200_000)
+    gc.set_threshold(400_000)
     atexit.register(gc.freeze)
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         # In an ASCII locale, no path or command with an accent could be passed on.
@@ -118,6 +125,7 @@ def main() -> None:
 
         typer.echo("".join(f"{line}\n" for line in complete(app, words[1:])), nl=False)
         sys.exit(0)
+    _keep_only(words[0] if words else "")
     try:
         code = app(words, prog_name="plan-to-pr", standalone_mode=False)
     except Exception as error:

@@ -52,6 +52,8 @@ class Prompts:
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
+            # Each is rendered too few times to earn that back.
+            optimized=False,
         )
         self._templates.globals["file_block"] = file_block
         self.overridden = self._find_overrides()

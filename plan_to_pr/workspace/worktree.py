@@ -5,13 +5,16 @@ import shutil
 import stat
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 
 from plan_to_pr.core.text import digest, slugify
-from plan_to_pr.workspace.changes import FileChange
 from plan_to_pr.workspace.git import Git, nul_separated
 from plan_to_pr.workspace.repository import Repository
+
+if TYPE_CHECKING:
+    from plan_to_pr.workspace.changes import FileChange
 
 # A new worktree would inherit the user's sparse checkout, and tests need every file.
 _NOT_SPARSE = ("-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
@@ -118,7 +121,7 @@ class Worktree:
         result = self.git.attempt("check-ignore", "-z", "--stdin", stdin=names)
         return [path.removeprefix("./") for path in result.text.split("\0") if path]
 
-    def write(self, changes: Iterable[FileChange]) -> None:
+    def write(self, changes: Iterable["FileChange"]) -> None:
         # Deletions first: a file may make way for a folder.
         for change in sorted(changes, key=lambda change: change.content is not None):
             target = self.path / change.path

@@ -41,7 +41,7 @@ def test_a_suite_of_no_use_stops_execute_and_doctor_before_any_call(world, test)
     for command in (["execute"], ["doctor", "--run-checks"]):
         text = said(world.run(*command, expect=2))
         assert "on the base" in text
-        assert ("Mend the base" if test == UNITTEST else "Install the program") in text
+        assert ("mend the base" if test == UNITTEST else "Install the program") in text
     assert world.model.calls == ["plan"]
     assert world.git("worktree", "list").count("\n") == 0
 

@@ -53,6 +53,9 @@ def sdks_for(job):
     named = [name for name in SERVICES if name in env.values() or f"{name.upper()}_TOKEN" in env]
     modules = [f"plan_to_pr_providers.boards.{name}" for name in named]
     modules += [f"plan_to_pr_providers.forges.{name}" for name in named if name in SERVICES[:4]]
+    model = env.get("PLAN_TO_PR_MODEL__PROVIDER", "gemini" if "GEMINI_API_KEY" in env else "")
+    if model in ("gemini", "openai"):
+        modules += [f"plan_to_pr_providers.models.{model}", "genai_prices.data", "httpcore2"]
     if "PLAN_TO_PR_GOVERNANCE__URL" in env:
         modules += ["plan_to_pr.governance.client", "httpx2"]
     if job["args"][:1] == ["gates"] and HARNESS & set(job["args"][1:2]):

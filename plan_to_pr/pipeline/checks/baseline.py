@@ -28,8 +28,9 @@ _INSTALL_IT = (
     "commands that you have. `plan-to-pr doctor --run-checks` tries again."
 )
 _MEND_THE_BASE = (
-    "Mend the base, or correct [checks]: setup installs what the tests need, env passes variables, "
-    "and network = true lets them reach a local database. "
+    "If dependencies are missing, install them in your checkout, whose .venv and node_modules are "
+    "borrowed. Otherwise mend the base, or correct [checks]: setup installs what the tests need, "
+    "env passes variables, and network = true lets them reach a local database. "
     "`plan-to-pr doctor --run-checks` tries again."
 )
 
