@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from plan_to_pr.workspace.objects import MOST_AT_ONCE
 from plan_to_pr.workspace.repository import Entry, Repository
 
+_BATCH_BYTES = 8_000_000
 _MARKED = [
     f":(attr:linguist-{mark}{value})"
     for mark in ("generated", "vendored")
@@ -19,8 +21,17 @@ class Change:
 
 
 def read_blobs(repo: Repository, entries: Iterable[Entry]) -> Iterator[bytes]:
-    """In order, one at a time. A blob that git lacks is an error."""
-    return (repo.blob(entry.blob) for entry in entries)
+    """In order, holding a few megabytes at a time. A blob that git lacks is an error."""
+    batch: list[str] = []
+    size = 0
+    for entry in entries:
+        batch.append(entry.blob)
+        size += entry.size
+        if size >= _BATCH_BYTES or len(batch) == MOST_AT_ONCE:
+            yield from repo.blobs(batch)
+            batch, size = [], 0
+    if batch:
+        yield from repo.blobs(batch)
 
 
 def recent_changes(repo: Repository, commit: str, most: int) -> list[Change]:

@@ -12,6 +12,9 @@ from typing import IO, NamedTuple
 from plan_to_pr.workspace.git import Git, GitFailed, GitKilled, nul_separated
 from plan_to_pr.workspace.resident import Resident, read_line
 
+# Git stops reading while its answers wait, so a question must fit the smallest pipe.
+MOST_AT_ONCE = 60
+
 
 class Entry(NamedTuple):
     mode: str
@@ -83,6 +86,12 @@ class Objects:
 
     def blob(self, name: str) -> bytes:
         return self._require(name).content
+
+    def blobs(self, ids: Sequence[str]) -> list[bytes]:
+        """In one exchange, so for no more than `MOST_AT_ONCE`."""
+        question = "".join(f"{blob}\n" for blob in ids).encode()
+        found = self._reader.ask(question, lambda stream: [_read_stored(stream) for _ in ids])
+        return [(one or self._require(blob)).content for blob, one in zip(ids, found, strict=True)]
 
     def read(self, commit: str, path: str) -> bytes:
         return self.blob(self.tree(commit)[path].blob)

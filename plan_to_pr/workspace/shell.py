@@ -80,6 +80,7 @@ class Shell:
         self, argv: Sequence[str], stdin: bytes, timeout: float, installs: bool, merge_stderr: bool
     ) -> Finished:
         environment, network = self._environment(installs), installs or self.config.network
+        self.worktree.expect_changes()
         self.worktree.scratch.mkdir(parents=True, exist_ok=True)
         if self.isolation.bubblewrap:
             sandbox = Bubblewrap(self.isolation.bubblewrap, self.worktree)

@@ -78,6 +78,11 @@ class Worktree:
         self.git = Git(path, (f"--git-dir={self.git_dir}", f"--work-tree={path}", *_NOT_SPARSE))
         self.git.run("reset", "--quiet", "--hard", commit)
         self._kept: set[str] = set()
+        self._untouched_at: str | None = commit
+
+    def expect_changes(self) -> None:
+        """Before anything writes to the files or the index."""
+        self._untouched_at = None
 
     def keep_untracked(self) -> None:
         """Spare what set-up has made from later clean-ups."""
@@ -85,6 +90,9 @@ class Worktree:
 
     def reset(self, commit: str, tree: str | None = None) -> None:
         """HEAD becomes `commit`; the index and files become `tree`, by default that commit's."""
+        if commit == self._untouched_at and tree is None:
+            return
+        self.expect_changes()
         # A check that was ended for taking too long may have been inside git.
         (self.git_dir / "index.lock").unlink(missing_ok=True)
         head = self.git_dir / "HEAD"
@@ -122,6 +130,7 @@ class Worktree:
         return [path.removeprefix("./") for path in result.text.split("\0") if path]
 
     def write(self, changes: Iterable["FileChange"]) -> None:
+        self.expect_changes()
         # Deletions first: a file may make way for a folder.
         for change in sorted(changes, key=lambda change: change.content is not None):
             target = self.path / change.path
@@ -135,6 +144,7 @@ class Worktree:
 
     def snapshot(self, tree: str, paths: list[str]) -> str:
         """`tree`, with these paths as they now are on disk."""
+        self.expect_changes()
         self.git.run("read-tree", "--reset", tree)
         arguments = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
         self.git.run(*arguments, stdin=nul_separated(paths))
