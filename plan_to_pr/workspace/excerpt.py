@@ -7,7 +7,7 @@ from plan_to_pr.core.text import printable, shorten
 
 _EXCERPT_CHARACTERS = 6000
 # At each end of a log. Searching millions would take minutes.
-_LINES_SEARCHED = 20_000
+_LINES_SEARCHED = 250_000
 # A test runner's own marks come first, since the program's log may be full of errors too.
 _FAILURES = (
     re.compile(r"^E  |^_{3,} .* _{3,}$|\bFAIL|AssertionError|^panic|panicked|^\s*not ok|[✕✖●⎯]"),
