@@ -135,7 +135,7 @@ def _watch(
     while True:
         pause()
         with suppress(subprocess.TimeoutExpired):
-            process.wait(0.05)
+            process.wait(0.01)
         if any(os.fstat(output.fileno()).st_size > max_output for output in outputs):
             return "output"
         if process.returncode is not None:

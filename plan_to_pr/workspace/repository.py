@@ -66,7 +66,7 @@ class Repository(Objects):
 
     def worktrees_lock(self) -> FileLock:
         """Git fails on a worktree that is half added, so those calls take turns."""
-        return FileLock(self.lock_path("worktrees"))
+        return FileLock(self.lock_path("worktrees"), poll_interval=0.005)
 
     # The checkout
 
