@@ -150,7 +150,8 @@ class Bubblewrap:
 
     def _visible(self, network: bool, mentioned: str) -> list[str]:
         repo = self.worktree.repo
-        needed = f"{repo.root} {repo.common_dir} {self.worktree.path} {mentioned}"
+        lent = os.environ.get("VIRTUAL_ENV", "")
+        needed = f"{repo.root} {repo.common_dir} {self.worktree.path} {lent} {mentioned}"
         paths = [*_KEPT_IN_RUN, *re.findall(r"(?<![\w/])/tmp/[^/\s:;'\"]+", needed)]
         # Each of these may have a space in its name.
         for own in (repo.root, repo.common_dir, Path.home()):

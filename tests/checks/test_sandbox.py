@@ -2,6 +2,9 @@
 
 import shutil
 import socket
+import tempfile
+import venv
+from pathlib import Path
 
 import pytest
 
@@ -105,3 +108,13 @@ def test_without_bubblewrap_the_output_and_the_pr_say_so(world, state):
 def test_a_tracked_file_cannot_replace_or_turn_off_the_sandbox(world, line):
     world.commit({".plan-to-pr/config.toml": f"[checks]\n{line}\n"})
     assert "tracked by git" in said(world.run("status", expect=2))
+
+
+def test_an_active_environment_elsewhere_in_tmp_is_lent(world):
+    with tempfile.TemporaryDirectory(dir="/tmp") as active:
+        venv.create(active, symlinks=True)
+        (site,) = Path(active).glob("lib/*/site-packages")
+        (site / "only_there.py").touch()
+        world.configure(checks__test="python -c 'import only_there'")
+        world.approved().run("execute", env={"VIRTUAL_ENV": active})
+    assert "test: passed" in pull(world)
