@@ -8,6 +8,7 @@ from plan_to_pr.core.errors import NotApproved, PlanRejected, PlanToPrError, Usa
 from plan_to_pr.pipeline import executing, ticketing
 from plan_to_pr.pipeline.open_plan import open_plan
 from plan_to_pr.pipeline.work.dry_run import planned_steps
+from plan_to_pr.pipeline.work.selection import ExecuteOptions
 
 
 def ticket(session: Session) -> None:
@@ -19,12 +20,12 @@ def ticket(session: Session) -> None:
 def execute(
     session: Session,
     tickets: list[str] | None = None,
-    jobs: int = executing.ExecuteOptions.jobs,
+    jobs: int = ExecuteOptions.jobs,
     dry_run: bool = False,
     hint: str | None = None,
     accept: str | None = None,
 ) -> None:
-    options = executing.ExecuteOptions(tickets or (), jobs, hint, accept)
+    options = ExecuteOptions(tickets or (), jobs, hint, accept)
     with open_plan(session.project, session.folder, leased=not dry_run) as opened:
         if dry_run:
             _list_steps(session, planned_steps(opened, options))

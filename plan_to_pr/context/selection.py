@@ -8,7 +8,7 @@ from plan_to_pr.context.index import Index
 from plan_to_pr.context.ranking import Ranked
 from plan_to_pr.core.file_kinds import extension, kind_of, subject_of
 from plan_to_pr.core.limits import MAX_FILE_BYTES
-from plan_to_pr.workspace.repository import Entry
+from plan_to_pr.workspace.objects import Entry
 
 _README = re.compile(r"(?i)readme(\.\w+)?")
 # By the ending of the code that they describe.

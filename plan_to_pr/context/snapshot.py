@@ -10,7 +10,8 @@ from plan_to_pr.core.limits import MAX_FILE_BYTES
 from plan_to_pr.core.paths import LOCK_FILES, file_name, path_problem
 from plan_to_pr.core.secrets import is_key_file
 from plan_to_pr.workspace.bulk import read_blobs
-from plan_to_pr.workspace.repository import Entry, Repository
+from plan_to_pr.workspace.objects import Entry
+from plan_to_pr.workspace.repository import Repository
 from plan_to_pr.workspace.textfile import TextFile, is_binary
 
 

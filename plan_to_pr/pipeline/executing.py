@@ -16,8 +16,7 @@ from plan_to_pr.pipeline.ticketing import TicketDesk
 from plan_to_pr.pipeline.user_text import accept_text
 from plan_to_pr.pipeline.work.merge_check import check_merges
 from plan_to_pr.pipeline.work.scheduler import run_tickets, stops_the_run
-from plan_to_pr.pipeline.work.selection import ExecuteOptions as ExecuteOptions
-from plan_to_pr.pipeline.work.selection import accepted_task, selected_tickets
+from plan_to_pr.pipeline.work.selection import ExecuteOptions, accepted_task, selected_tickets
 from plan_to_pr.pipeline.work.ticket_run import TicketRunner
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from plan_to_pr.workspace.objects import MOST_AT_ONCE
-from plan_to_pr.workspace.repository import Entry, Repository
+from plan_to_pr.workspace.objects import MOST_AT_ONCE, Entry
+from plan_to_pr.workspace.repository import Repository
 
 _BATCH_BYTES = 8_000_000
 _MARKED = [

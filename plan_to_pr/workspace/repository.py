@@ -10,8 +10,6 @@ from filelock import FileLock
 from plan_to_pr.core.errors import UsageError
 from plan_to_pr.core.remote import Remote, parse_remote
 from plan_to_pr.workspace.git import Git, forget_inherited_repository
-from plan_to_pr.workspace.objects import Commit as Commit
-from plan_to_pr.workspace.objects import Entry as Entry
 from plan_to_pr.workspace.objects import Objects
 
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")

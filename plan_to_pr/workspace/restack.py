@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from plan_to_pr.core.errors import UsageError
-from plan_to_pr.workspace.repository import Commit, Repository
+from plan_to_pr.workspace.objects import Commit
+from plan_to_pr.workspace.repository import Repository
 from plan_to_pr.workspace.trial_merge import try_merge
 
 _AUTHOR = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")

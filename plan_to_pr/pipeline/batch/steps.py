@@ -19,6 +19,7 @@ from plan_to_pr.pipeline.open_plan import OpenPlan, open_plan, under_lease
 from plan_to_pr.pipeline.planning import conclude, make_plan
 from plan_to_pr.pipeline.project import Project
 from plan_to_pr.pipeline.publish.destination import configured_destination
+from plan_to_pr.pipeline.work.selection import ExecuteOptions
 from plan_to_pr.state.folder import PENDING, PlanFolder
 from plan_to_pr.state.ledger import Ledger
 
@@ -116,7 +117,7 @@ class Steps:
         failures = {name: record.failure for name, record in records.items()}
         try:
             tickets = [ticket.id for ticket in choice.work]
-            executing.execute(opened, executing.ExecuteOptions(tickets, jobs))
+            executing.execute(opened, ExecuteOptions(tickets, jobs))
         finally:
             self._list_pulls(opened, had_pulls)
             struck = self._strike(opened, choice, failures)
