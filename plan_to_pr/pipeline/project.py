@@ -96,7 +96,7 @@ class Project:
     def known_base_commit(self, base: str, push: bool) -> str | None:
         """Without asking origin."""
         local = None if push else self.repo.tip(base)
-        return local or self.repo.resolve(f"refs/remotes/origin/{base}")
+        return local or origin.known_tip(self.repo, base)
 
     def warn_of_unused_work(self, base: str) -> None:
         if unused := self.repo.unused_work():

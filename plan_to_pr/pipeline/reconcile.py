@@ -4,6 +4,7 @@ from plan_to_pr.core.execution import Execution, TaskRecord, TicketRecord
 from plan_to_pr.core.plan import Ticket
 from plan_to_pr.core.records import Plan
 from plan_to_pr.state.plan_branch import branch_prefix
+from plan_to_pr.workspace import origin
 from plan_to_pr.workspace.repository import Repository
 from plan_to_pr.workspace.restack import fork_point
 from plan_to_pr.workspace.squash import is_squash_of
@@ -19,8 +20,7 @@ def reconcile(repo: Repository, plan: Plan, execution: Execution, base: str | No
         record = execution.tickets.get(ticket.id)
         if record is None or record.merged:
             continue
-        pushed = f"refs/remotes/origin/{record.branch}"
-        remote = repo.resolve(pushed) if plan.destination.push else None
+        remote = origin.known_tip(repo, record.branch) if plan.destination.push else None
         tip = _newer(repo, record, repo.tip(record.branch), remote)
         if base and tip != record.head and not repo.resolve(record.base_commit):
             # The history that it started from has been rewritten and pruned.

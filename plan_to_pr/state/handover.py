@@ -6,6 +6,7 @@ from plan_to_pr.core.execution import Execution, TicketRecord
 from plan_to_pr.core.oversight import Oversight
 from plan_to_pr.state.folder import APPROVAL, PENDING, PLAN, PLAN_PAGE
 from plan_to_pr.state.plan_branch import PlanBranch
+from plan_to_pr.workspace import origin
 from plan_to_pr.workspace.branches import move_branch
 from plan_to_pr.workspace.remote_refs import RemoteRef
 from plan_to_pr.workspace.repository import Repository
@@ -71,7 +72,7 @@ class UnfinishedWork:
             head, local = record.head, repo.tip(record.branch)
             if local and (local == head or repo.is_ancestor(head, local)):
                 continue
-            pushed = repo.resolve(f"refs/remotes/origin/{record.branch}") == head
+            pushed = origin.known_tip(repo, record.branch) == head
             if not pushed and not (_is_unpushed(record) and self._ref(ticket_id).read()[0] == head):
                 continue
             if local is None or repo.is_ancestor(local, head):

@@ -64,7 +64,7 @@ class PlanBranch:
 
     def push(self, before_write: Callable[[str], None]) -> None:
         tip = self.repo.tip(self.name)
-        if tip and tip != self.repo.resolve(f"refs/remotes/origin/{self.name}"):
+        if tip and tip != origin.known_tip(self.repo, self.name):
             before_write("push")
             origin.push(self.repo, tip, self.name, self.folder.id)
 
@@ -72,7 +72,7 @@ class PlanBranch:
         """Start the branch from origin's, as last fetched, in a clone that lacks it."""
         if self.repo.tip(self.name):
             return []
-        theirs = self.repo.resolve(f"refs/remotes/origin/{self.name}")
+        theirs = origin.known_tip(self.repo, self.name)
         if theirs and self.folder.has(PLAN):
             # Only the branch was deleted: edits and a withdrawn approval stand.
             move_branch(self.repo, self.name, theirs, None)

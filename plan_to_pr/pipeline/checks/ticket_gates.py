@@ -13,6 +13,7 @@ from plan_to_pr.gates.checked import Blocker, Checked
 from plan_to_pr.gates.runner import GateRunner
 from plan_to_pr.gates.size import size_of
 from plan_to_pr.pipeline.open_plan import OpenPlan
+from plan_to_pr.workspace import origin
 
 
 def needs_gates(ticket: Ticket, record: TicketRecord) -> bool:
@@ -102,7 +103,7 @@ class TicketGates:
     def amendable(self) -> Task | None:
         """The task of the last commit, if that is ours alone, unpushed and not built on."""
         repo, record, head = self.opened.project.repo, self._record, self._head
-        pushed = repo.resolve(f"refs/remotes/origin/{record.branch}")
+        pushed = origin.known_tip(repo, record.branch)
         built_on = any(
             other.base_commit == head for other in self.opened.execution.tickets.values()
         )

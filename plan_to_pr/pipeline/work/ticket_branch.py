@@ -12,6 +12,7 @@ from plan_to_pr.pipeline.open_plan import OpenPlan
 from plan_to_pr.pipeline.publish.places import LOCAL
 from plan_to_pr.pipeline.reconcile import is_expendable, read_branch
 from plan_to_pr.state.folder import TICKETS
+from plan_to_pr.workspace import origin
 from plan_to_pr.workspace.branches import move_branch
 
 
@@ -98,7 +99,7 @@ def _starting_point(opened: OpenPlan, ticket: Ticket, base: str) -> str:
 
 def _require_origin_behind(opened: OpenPlan, record: TicketRecord, head: str) -> None:
     repo, branch = opened.project.repo, record.branch
-    theirs = opened.plan.destination.push and repo.resolve(f"refs/remotes/origin/{branch}")
+    theirs = opened.plan.destination.push and origin.known_tip(repo, branch)
     if theirs and not repo.is_ancestor(theirs, head):
         raise BranchBusy(
             f"{branch} has diverged between this clone and origin. Both are kept.",

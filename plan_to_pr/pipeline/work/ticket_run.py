@@ -22,6 +22,7 @@ from plan_to_pr.pipeline.ticketing import TicketDesk
 from plan_to_pr.pipeline.work.discovery import discover, sibling_files
 from plan_to_pr.pipeline.work.task_run import TaskRun, failure_of
 from plan_to_pr.pipeline.work.ticket_branch import open_branch
+from plan_to_pr.workspace import origin
 from plan_to_pr.workspace.branches import require_not_checked_out
 
 
@@ -113,7 +114,7 @@ class TicketRunner:
         with opened.ledger.change_ticket(ticket.id) as record:
             record.failure = failure_of(error)
         # A PR that already shows this commit must not go on showing the earlier verdicts.
-        shown = opened.project.repo.resolve(f"refs/remotes/origin/{record.branch}") == record.head
+        shown = origin.known_tip(opened.project.repo, record.branch) == record.head
         if record.pull and record.head and (shown or not opened.plan.destination.push):
             self.delivery.deliver(ticket, record.head, self.desk.link(ticket.id))
         raise error
